@@ -1,0 +1,42 @@
+"""Neural scheduling in PyTorch. Names load on first use, so importing this costs nothing."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hybrid_sched.errors import InputError as InputError
+    from hybrid_sched.flowshop.features import FEATURES as FEATURES
+    from hybrid_sched.flowshop.features import features as features
+    from hybrid_sched.flowshop.generator import generate as generate
+    from hybrid_sched.flowshop.heuristics import label as label
+    from hybrid_sched.flowshop.names import HEURISTICS as HEURISTICS
+    from hybrid_sched.flowshop.problem import FlowShopProblem as FlowShopProblem
+    from hybrid_sched.zoo.registry import create_model as create_model
+    from hybrid_sched.zoo.storage import load_model as load_model
+    from hybrid_sched.zoo.storage import save_model as save_model
+
+_HOMES = {
+    "FEATURES": "flowshop.features",
+    "HEURISTICS": "flowshop.names",
+    "FlowShopProblem": "flowshop.problem",
+    "InputError": "errors",
+    "create_model": "zoo.registry",
+    "features": "flowshop.features",
+    "generate": "flowshop.generator",
+    "label": "flowshop.heuristics",
+    "load_model": "zoo.storage",
+    "save_model": "zoo.storage",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,50 @@
+"""The error for bad input, and the checks that every layer shares."""
+
+import math
+from collections.abc import Iterable
+from difflib import get_close_matches
+from numbers import Integral, Real
+
+
+class InputError(ValueError):
+    """Something that the caller gave cannot be used. The message says what, and the remedy."""
+
+
+def unknown(what: str, name: object, valid: Iterable[str]) -> InputError:
+    """The error for a name that is not among the valid ones."""
+    names = list(valid)
+    nearest = get_close_matches(str(name), names, n=1)
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    return InputError(f"Unknown {what} {name!r}.{hint} Choose from: {', '.join(names)}.")
+
+
+def choice(what: str, name: object, valid: Iterable[str]) -> str:
+    """`name`, if it is one of `valid`."""
+    if not isinstance(name, str) or name not in valid:
+        raise unknown(what, name, valid)
+    return name
+
+
+def whole_number(what: str, value: object, least: int = 1, most: float = math.inf) -> int:
+    """`value` as an int, if it is a whole number from `least` to `most`."""
+    number = real_number(what, value, least, most, kind="whole number")
+    if not number.is_integer():
+        raise InputError(f"{what} must be a whole number, not {value!r}.")
+    return int(value if isinstance(value, Integral) else number)
+
+
+def real_number(
+    what: str, value: object, least: float = 0, most: float = math.inf, kind: str = "number"
+) -> float:
+    """`value` as a float, if it is finite and from `least` to `most`."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        number = float(value)
+        if math.isfinite(number) and least <= number <= most:
+            return number
+    span = f"of at least {least:,}" if most == math.inf else f"from {least:,} to {most:,}"
+    raise InputError(f"{what} must be a {kind} {span}, not {value!r}.")
+
+
+def seed_number(what: str, value: object) -> int:
+    """`value` as a seed that both numpy and torch accept."""
+    return whole_number(what, value, least=0, most=2**32 - 1)

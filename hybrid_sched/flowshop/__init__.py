@@ -1,0 +1,1 @@
+"""The two-stage hybrid flow shop: one machine feeding identical parallel machines."""

@@ -1,0 +1,80 @@
+"""Many shops as padded tensors, with the shop axis last so that each step is one flat operation."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from hybrid_sched.arrays import Integers
+from hybrid_sched.flowshop.problem import FlowShopProblem
+
+CHUNK_CELLS = {"cpu": 2**22, "cuda": 2**26}
+"""Jobs × machines × shops in one batch, padding included. It bounds the memory in use."""
+
+
+@dataclass(frozen=True)
+class ShopBatch:
+    """Times are int64 ticks, and 0 where a shop has fewer jobs than the longest."""
+
+    stage1: Tensor  # [jobs, shops]
+    stage2: Tensor  # [jobs, shops]
+    due: Tensor  # [jobs, shops]
+    real: Tensor  # [jobs, shops], False for padding
+    machines: Tensor  # [shops], at most the shop's number of jobs
+    _orders: dict[object, Tensor] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def of(cls, shops: Sequence[FlowShopProblem], device: torch.device) -> Self:
+        sizes, machines = shapes(shops)
+        real = np.arange(sizes.max()) < sizes[:, None]
+        padded = np.zeros((3, *real.shape), dtype=np.int64)
+        flat = np.concatenate([shop.ticks for shop in shops], axis=1)
+        for column, values in zip(padded, flat, strict=True):
+            column[real] = values
+        stage1, stage2, due = torch.from_numpy(padded).to(device).mT.contiguous()
+        mask = torch.from_numpy(real).to(device).T.contiguous()
+        return cls(stage1, stage2, due, mask, torch.from_numpy(machines).to(device))
+
+    def ranked(self, order: Callable[[Self], Tensor]) -> Tensor:
+        """Job numbers by rising key, ties in input order and padding last: [jobs, shops]."""
+        if order not in self._orders:
+            key = order(self)
+            last = torch.inf if key.is_floating_point() else torch.iinfo(key.dtype).max
+            rows = key.T.contiguous().masked_fill(~self.real.T, last)
+            self._orders[order] = rows.argsort(stable=True).T.contiguous()
+        return self._orders[order]
+
+    def horizon(self) -> int:
+        """A time beyond the end of any list schedule of any of the shops."""
+        waiting = self.stage2.sum(0) // self.machines
+        return int((self.stage1.sum(0) + waiting + self.stage2.amax(0)).max()) + 1
+
+
+def shapes(shops: Sequence[FlowShopProblem]) -> tuple[Integers, Integers]:
+    """Each shop's number of jobs, and of machines that can get one."""
+    sizes = np.array([len(shop.jobs) for shop in shops], dtype=np.int64)
+    return sizes, np.minimum(np.array([shop.machines for shop in shops], dtype=np.int64), sizes)
+
+
+def chunks(shops: Sequence[FlowShopProblem], cells: int) -> list[Integers]:
+    """Indices of shops of similar shape, in groups of at most `cells`, the largest shops first."""
+    sizes, machines = shapes(shops)
+    bands = np.log2(machines + 2).astype(int) // 3  # 1 to 5 machines, 6 to 61, and so on
+    groups = []
+    for band in np.unique(bands):
+        members = np.flatnonzero(bands == band)
+        members = members[np.argsort(-sizes[members], kind="stable")]
+        depth = max(machines[members].max(), 5)
+        while len(members):
+            count = max(1, cells // (sizes[members[0]] * depth))
+            groups.append(members[:count])
+            members = members[count:]
+    return groups
+
+
+def narrowest(bound: int) -> torch.dtype:
+    """The narrowest integer type that holds ±`bound`. Half the bytes is about twice the speed."""
+    return next(t for t in (torch.int16, torch.int32, torch.int64) if bound <= torch.iinfo(t).max)

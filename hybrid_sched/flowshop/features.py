@@ -1,0 +1,41 @@
+"""The 8 features of §2.1."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from hybrid_sched.flowshop.problem import FlowShopProblem, as_shops
+
+FEATURES = (
+    "jobs",
+    "machines",
+    "stage1_mean",
+    "stage1_std",
+    "stage2_mean",
+    "stage2_std",
+    "due_mean",
+    "due_std",
+)
+
+_CHUNK = 2048
+"""Shops summarised together, few enough for their times to stay in the cache."""
+
+
+def features(shops: Iterable[FlowShopProblem]) -> Tensor:
+    """`FEATURES` in each shop's own time unit: float32 [shops, 8]. Deviations divide by n."""
+    problems = as_shops(shops)
+    table = np.empty((len(problems), len(FEATURES)), dtype=np.float32)
+    for start in range(0, len(problems), _CHUNK):
+        chunk, rows = problems[start : start + _CHUNK], table[start : start + _CHUNK]
+        sizes = np.array([len(shop.jobs) for shop in chunk])
+        scales = np.array([shop.scale for shop in chunk], dtype=np.float64)
+        ticks = np.concatenate([shop.ticks for shop in chunk], axis=1, dtype=np.float64)
+        firsts = sizes.cumsum() - sizes
+        mean = np.add.reduceat(ticks, firsts, axis=1) / sizes
+        ticks -= mean.repeat(sizes, axis=1)
+        variance = np.add.reduceat(np.square(ticks, out=ticks), firsts, axis=1) / sizes
+        rows[:, 0], rows[:, 1] = sizes, [shop.machines for shop in chunk]
+        rows[:, 2::2], rows[:, 3::2] = (mean / scales).T, (np.sqrt(variance) / scales).T
+    return torch.from_numpy(table)

@@ -1,0 +1,75 @@
+"""The drop rules of §1.2.2: which job gives way when a newcomer would be late.
+
+Masks here are 0 and 1 in the type of the times, and choices are made with `amax`: on a CPU,
+`where`, `argmax` and boolean results are 10 to 100 times slower than integer arithmetic.
+"""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from hybrid_sched.flowshop.dispatch import assign
+from hybrid_sched.flowshop.removals import removals
+from hybrid_sched.flowshop.simulator import Conflict, Rule
+
+
+def skip(conflict: Conflict) -> Tensor:
+    """L': the newcomer."""
+    return torch.full_like(conflict.machines, conflict.newcomer)
+
+
+def longest(conflict: Conflict) -> Tensor:
+    """P: the job with the most work over both stages; the latest on ties."""
+    return _last_largest(conflict.stage1 + conflict.stage2, conflict.places)
+
+
+def critical(conflict: Conflict) -> Tensor:
+    """C: the job with the largest share of the newcomer's critical path; the latest on ties.
+
+    The path follows the first stage up to the *turn*, then the newcomer's second-stage machine.
+    The turn is the last job that found that machine idle.
+    """
+    places, arrival = conflict.places, conflict.arrival * conflict.present
+    machine, free_since = assign(arrival, conflict.stage2, conflict.machines, conflict.horizon)
+    same_machine = _mask(torch.eq, machine, machine[-1])
+    turn = (_mask(torch.lt, free_since, arrival) * same_machine * places).amax(0)
+    share = _mask(torch.le, places, turn) * conflict.stage1
+    share.addcmul_(_mask(torch.ge, places, turn) * same_machine, conflict.stage2)
+    return _last_largest(share, places)
+
+
+def makespan(conflict: Conflict) -> Tensor:
+    """M: the removal that puts the newcomer on time with the least makespan; the earliest on ties.
+
+    Where no removal does, the job named here does not either, so the newcomer is dropped.
+    """
+    if conflict.newcomer == 0:
+        return skip(conflict)
+    end, makespan, rank = removals(conflict)
+    places = conflict.places[: len(end)]
+    allowed = _mask(torch.le, end, conflict.newcomer_due) * _mask(torch.lt, places, rank[-1])
+    chosen = len(end) - 1 - _last_largest((conflict.horizon - makespan) * allowed, places.flip(0))
+    return _mask(torch.le, rank, chosen).sum(0, dtype=rank.dtype)  # its place among the gaps
+
+
+RULES: dict[str, Rule | None] = {
+    "longest": longest,
+    "critical": critical,
+    "makespan": makespan,
+    "skip": skip,
+    "list": None,  # L: drop nothing
+}
+
+
+def _mask(compare: Callable[..., Tensor], left: Tensor, right: Tensor) -> Tensor:
+    """`compare(left, right)` for `left` [places, lanes or 1] and `right` [..., lanes]."""
+    return compare(left, right, out=left.new_empty(len(left), right.shape[-1]))
+
+
+def _last_largest(score: Tensor, places: Tensor) -> Tensor:
+    """The greatest of `places` among each lane's best scores.
+
+    A gap scores 0, so it never beats the newcomer in the last row.
+    """
+    return (_mask(torch.eq, score, score.amax(0)) * places).amax(0)

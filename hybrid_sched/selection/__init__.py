@@ -1,0 +1,1 @@
+"""Algorithm selection: tables of features and costs, and how picks are scored."""

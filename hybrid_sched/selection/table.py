@@ -1,0 +1,47 @@
+"""Features and costs, a row an instance, from any source."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import torch
+from torch import Tensor
+
+
+@dataclass(frozen=True)
+class SelectionTable:
+    """What a selector learns from. A lower cost is better."""
+
+    features: Tensor  # float32 [instances, features]
+    costs: Tensor  # float64 [instances, algorithms]
+    feature_names: tuple[str, ...]
+    algorithms: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.costs)
+
+    def rows(self, index: Tensor | slice) -> Self:
+        return replace(self, features=self.features[index], costs=self.costs[index])
+
+    def to(self, device: torch.device) -> Self:
+        return replace(self, features=self.features.to(device), costs=self.costs.to(device))
+
+    @property
+    def best(self) -> Tensor:
+        """Which algorithms tie the least cost: bool [instances, algorithms]."""
+        return self.costs == self.costs.amin(dim=1, keepdim=True)
+
+    @property
+    def relative_costs(self) -> Tensor:
+        """β of Eq. 4: each cost over the instance's worst, or 0 where all are 0."""
+        return (self.costs / self.costs.amax(dim=1, keepdim=True)).nan_to_num(0)
+
+    @property
+    def ranks(self) -> Tensor:
+        """The share of the algorithms that cost strictly less: [instances, algorithms]."""
+        costs = self.costs.contiguous()
+        return torch.searchsorted(costs.sort().values, costs) / costs.shape[1]
+
+    @property
+    def single_best(self) -> int:
+        """The algorithm with the least mean cost."""
+        return int(self.costs.mean(dim=0).argmin())
