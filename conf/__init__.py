@@ -1,0 +1,1 @@
+"""Hydra groups and experiments."""

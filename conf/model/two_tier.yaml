@@ -1,0 +1,6 @@
+defaults:
+  - one_tier
+  - _self_
+
+name: two_tier_selector
+shortlist: 5

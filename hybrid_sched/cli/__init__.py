@@ -1,0 +1,42 @@
+"""The `hybrid-sched` command. Each command's module imports its heavy libraries only when run."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from hybrid_sched.errors import InputError, choice
+
+COMMANDS = {
+    "train": "Train and test a model",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command. Bad input gives one message and the exit status 2."""
+    command, *arguments = list(sys.argv[1:] if argv is None else argv) or ["--help"]
+    if command in ("-h", "--help"):
+        print(_overview())
+        return 0
+    try:
+        module = import_module(f"{__name__}.{choice('command', command, COMMANDS)}")
+        parser = argparse.ArgumentParser(
+            prog=f"hybrid-sched {command}",
+            description=module.__doc__,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        module.add_arguments(parser)
+        module.run(parser.parse_intermixed_args(arguments))
+    except (InputError, OSError) as error:
+        print(f"hybrid-sched: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("hybrid-sched: interrupted", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _overview() -> str:
+    lines = [f"  {name:<10} {purpose}" for name, purpose in COMMANDS.items()]
+    usage = "usage: hybrid-sched COMMAND [key=value ...]"
+    return "\n".join([usage, "", *lines, "", "See hybrid-sched COMMAND --help for examples."])

@@ -1,0 +1,135 @@
+"""From `key=value` words to plain settings, through Hydra, with one clear message on a mistake."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, cast
+
+import hydra
+from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.errors import HydraException, MissingConfigException, OverrideParseException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from hybrid_sched.errors import InputError, unknown
+
+Settings = dict[str, Any]
+
+_PACKAGE = "hybrid_sched.conf"
+_PATH_KEYS = ("out", "data.path", "init_from")
+
+
+def quote_paths(overrides: Sequence[str], config_dir: Path | None = None) -> list[str]:
+    """Overrides in which Hydra takes paths literally, and also searches `config_dir`."""
+    quoted = []
+    for override in overrides:
+        key, equals, value = override.partition("=")
+        if not equals and not key.startswith("~"):
+            raise InputError(f"Expected key=value, not {override!r}.")
+        if key in _PATH_KEYS and not value:
+            raise InputError(f"{key}= needs a path.")
+        quoted.append(
+            f"{key}={_literal(Path(value).expanduser())}" if key in _PATH_KEYS else override
+        )
+    if config_dir is not None:
+        if not config_dir.is_dir():
+            raise InputError(f"--config-dir {config_dir} is not a folder.")
+        quoted.append(f"hydra.searchpath=[{_literal(f'file://{config_dir.resolve()}')}]")
+    return quoted
+
+
+def compose(name: str, overrides: Sequence[str]) -> Settings:
+    """The config of that name, overridden and resolved."""
+    with _hydra(name, overrides):
+        config = hydra.compose(name, list(overrides), return_hydra_config=True)
+        HydraConfig.instance().set_config(config)
+        return _plain(config)
+
+
+def stored(path: Path) -> Settings:
+    """The settings that a run wrote."""
+    if not path.is_file():
+        raise InputError(f"{path.parent} is not a run folder: it has no {path.name}.")
+    return cast(Settings, OmegaConf.to_container(OmegaConf.load(path)))
+
+
+def as_yaml(settings: Settings) -> str:
+    return OmegaConf.to_yaml(settings)
+
+
+def sweep(
+    name: str, overrides: Sequence[str], task: Callable[[Settings], Callable[[], float]]
+) -> None:
+    """Run `task(settings)()` for each combination, once `task` has accepted them all."""
+    with _hydra(name, overrides):
+        parsed = OverridesParser.create().parse_overrides(list(overrides))
+        (grid,) = BasicSweeper.split_arguments(parsed, max_batch_size=None)
+    folder = Path(compose(name, grid[0])["out"])
+    for number, combination in enumerate(grid):
+        task(compose(name, combination) | {"out": str(folder / str(number))})
+
+    def job(config: DictConfig) -> float:
+        current = HydraConfig.get()
+        print(f"\nRun {current.job.num}: {' '.join(current.overrides.task)}")
+        return task(_plain(config) | {"out": str(folder / str(current.job.num))})()
+
+    with _hydra(name, overrides) as launcher:
+        launcher.multirun(name, job, [*overrides, f"hydra.sweep.dir={_literal(folder)}"])
+
+
+def _literal(text: object) -> str:
+    """Quoted for Hydra's grammar, and with `${` escaped for OmegaConf."""
+    plain = re.sub(r"(\\*)\$\{", r"\1\1\\${", str(text))
+    return QuotedString(plain, Quote.single).with_quotes()
+
+
+def _plain(config: DictConfig) -> Settings:
+    own = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
+    return cast(Settings, OmegaConf.to_container(own, resolve=True, throw_on_missing=True))
+
+
+@contextmanager
+def _hydra(name: str, overrides: Sequence[str]) -> Iterator[Any]:
+    """Hydra, set up on the package's configs, with its errors put in plain words."""
+    with hydra.initialize_config_module(_PACKAGE, version_base="1.3"), _explained(name, overrides):
+        yield GlobalHydra.instance().hydra
+
+
+@contextmanager
+def _explained(name: str, overrides: Sequence[str]) -> Iterator[None]:
+    try:
+        yield
+    except MissingConfigException as error:
+        group, _, option = (error.missing_cfg_file or "").rpartition("/")
+        raise unknown(group, option, error.options or []) from None
+    except OverrideParseException as error:
+        raise InputError(
+            f"Cannot read {error.override!r}. Put a value with commas, spaces or symbols in "
+            "quotes, as in \"key='a b'\"."
+        ) from None
+    except (HydraException, OmegaConfBaseException) as error:
+        message = str(error).splitlines()[0]
+        if mistyped := re.match(r"Could not override '([^']+)'", message):
+            raise unknown(
+                "setting", mistyped[1], _keys_near(mistyped[1], name, overrides)
+            ) from None
+        if message.startswith("Ambiguous value"):
+            message += ". Add -m for a sweep, or write a list as [a,b]."
+        raise InputError(message) from None
+
+
+def _keys_near(key: str, name: str, overrides: Sequence[str]) -> list[str]:
+    """The settings beside the deepest part of `key` that exists, under the chosen groups."""
+    groups = [item for item in overrides if re.match(r"(experiment|data|model|optimizer)=", item)]
+    node, prefix = hydra.compose(name, groups), ""
+    for part in key.split(".")[:-1]:
+        if not isinstance(node.get(part), DictConfig):
+            break
+        node, prefix = node[part], f"{prefix}{part}."
+    extra = [] if prefix else ["experiment", "resume"]
+    return [f"{prefix}{child!s}" for child in node if child != "_target_"] + extra

@@ -1,0 +1,140 @@
+"""One training run: the settings that every task shares, its Trainer and its folder."""
+
+import json
+import logging
+import signal
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from lightning import LightningDataModule, Trainer
+from lightning.pytorch.callbacks import ModelCheckpoint
+from lightning.pytorch.loggers import TensorBoardLogger
+from lightning.pytorch.plugins import TorchCheckpointIO
+from omegaconf import OmegaConf
+from torch import nn
+
+from hybrid_sched.compute import one_thread, resolve_device
+from hybrid_sched.errors import InputError, seed_number, whole_number
+from hybrid_sched.io.files import write_bytes, writing
+from hybrid_sched.zoo.storage import save_model
+
+from .progress import Progress
+from .staged import Plan, StagedModule
+
+MODEL, METRICS, CONFIG = "model.safetensors", "metrics.json", "config.yaml"
+CHECKPOINT, EVENTS = "checkpoints/last.ckpt", "events.out.tfevents.*"
+
+
+@contextmanager
+def section(name: str) -> Iterator[None]:
+    """Blame a part of the config for whatever rejects its settings."""
+    try:
+        yield
+    except (ValueError, TypeError) as error:
+        raise InputError(f"In the {name} settings: {error}") from error
+
+
+class Run:
+    """Creating one checks the settings and touches no file."""
+
+    def __init__(self, config: Mapping[str, Any], resume: bool) -> None:
+        self.config, self.resume, self.steps_done = dict(config), resume, 0
+        self.device = resolve_device(config["device"])
+        self.seed = seed_number("seed", config["seed"])
+        reports = whole_number("reports", config["reports"])
+        with section("optimizer"):
+            self.plan = Plan.of(config["optimizer"], reports)
+            self.plan.optimizer(iter([nn.Parameter(torch.zeros(1))]))
+        if not isinstance(config["overwrite"], bool):
+            raise InputError(f"overwrite must be true or false, not {config['overwrite']!r}.")
+        self.folder = Path(config["out"])
+        taken = [
+            name for name in (MODEL, METRICS, CONFIG, CHECKPOINT) if (self.folder / name).exists()
+        ]
+        if taken and not (resume or config["overwrite"]):
+            raise InputError(
+                f"{self.folder} already has {taken[0]}. Choose another out=, or add overwrite=true."
+            )
+        self.logger = TensorBoardLogger(self.folder, name="", version="", default_hp_metric=False)
+
+    def start(self) -> None:
+        """Make the folder. A model that is being overwritten stays until the new one is ready."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        if not self.resume:
+            for stale in (
+                self.folder / CHECKPOINT,
+                self.folder / METRICS,
+                *self.folder.glob(EVENTS),
+            ):
+                stale.unlink(missing_ok=True)
+            write_bytes(self.folder / CONFIG, OmegaConf.to_yaml(self.config).encode(), True)
+
+    def fit(self, module: StagedModule, data: LightningDataModule, watch: str) -> None:
+        """Train, with the figure named `watch` beside the progress bar."""
+        checkpoint = self.folder / CHECKPOINT
+        with _quiet_lightning(), _interruptible(), one_thread():
+            trainer = Trainer(
+                accelerator=self.device.type,
+                devices=[self.device.index or 0] if self.device.type == "cuda" else 1,
+                max_epochs=module.epochs,
+                logger=self.logger,
+                callbacks=[
+                    Progress(self.plan, watch),
+                    ModelCheckpoint(
+                        checkpoint.parent, checkpoint.stem, enable_version_counter=False
+                    ),
+                ],
+                plugins=[_WholeCheckpoints()],
+                enable_progress_bar=False,
+                enable_model_summary=False,
+                num_sanity_val_steps=0,
+                log_every_n_steps=1,
+            )
+            start = checkpoint if self.resume and checkpoint.exists() else None
+            trainer.fit(module, datamodule=data, ckpt_path=start, weights_only=True)
+        self.steps_done = self.plan.steps_after(module.epochs)
+
+    def finish(self, model: nn.Module, metrics: dict[str, Any]) -> None:
+        """Leave the model and its scores, and give TensorBoard the hyperparameters."""
+        save_model(model, self.folder / MODEL, overwrite=True)
+        write_bytes(self.folder / METRICS, json.dumps(metrics, indent=2).encode() + b"\n", True)
+        settings = {key: self.config[key] for key in ("name", "seed", "data", "model", "optimizer")}
+        scores = {name: value for name, value in metrics.items() if isinstance(value, float)}
+        self.logger.log_hyperparams(settings, scores, step=self.steps_done)
+        self.logger.finalize("success")
+
+
+class _WholeCheckpoints(TorchCheckpointIO):
+    def save_checkpoint(self, checkpoint: Any, path: Any, storage_options: Any = None) -> None:
+        Path(path).parent.mkdir(exist_ok=True)
+        with writing(path, overwrite=True) as temporary:
+            torch.save(checkpoint, temporary)
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Lightning exits on Ctrl-C, and with the status of success on SIGTERM. Raise instead."""
+    handler = signal.getsignal(signal.SIGINT)
+    try:
+        yield
+    except SystemExit:
+        signal.signal(signal.SIGINT, handler)
+        raise KeyboardInterrupt from None
+
+
+@contextmanager
+def _quiet_lightning() -> Iterator[None]:
+    """Hide Lightning's hardware notes and tips, which do not apply to one whole batch."""
+    logger = logging.getLogger("lightning.pytorch")
+    level = logger.level
+    logger.setLevel(logging.WARNING)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="lightning")
+            yield
+    finally:
+        logger.setLevel(level)
