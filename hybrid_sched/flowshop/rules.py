@@ -2,6 +2,7 @@
 
 Masks here are 0 and 1 in the type of the times, and choices are made with `amax`: on a CPU,
 `where`, `argmax` and boolean results are 10 to 100 times slower than integer arithmetic.
+A gap scores 0, so it never beats the newcomer in the last row.
 """
 
 from collections.abc import Callable
@@ -46,11 +47,9 @@ def makespan(conflict: Conflict) -> Tensor:
     """
     if conflict.newcomer == 0:
         return skip(conflict)
-    end, makespan, rank = removals(conflict)
-    places = conflict.places[: len(end)]
-    allowed = _mask(torch.le, end, conflict.newcomer_due) * _mask(torch.lt, places, rank[-1])
-    chosen = len(end) - 1 - _last_largest((conflict.horizon - makespan) * allowed, places.flip(0))
-    return _mask(torch.le, rank, chosen).sum(0, dtype=rank.dtype)  # its place among the gaps
+    end, makespan = removals(conflict)
+    gain = (conflict.horizon - makespan) * _mask(torch.le, end, conflict.newcomer_due)
+    return len(end) - 1 - _last_largest(gain, conflict.places[:-1].flip(0))
 
 
 RULES: dict[str, Rule | None] = {
@@ -68,8 +67,5 @@ def _mask(compare: Callable[..., Tensor], left: Tensor, right: Tensor) -> Tensor
 
 
 def _last_largest(score: Tensor, places: Tensor) -> Tensor:
-    """The greatest of `places` among each lane's best scores.
-
-    A gap scores 0, so it never beats the newcomer in the last row.
-    """
+    """The greatest of `places` among each lane's best scores."""
     return (_mask(torch.eq, score, score.amax(0)) * places).amax(0)
