@@ -1,0 +1,39 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import hybrid_sched as hs
+from hybrid_sched.flowshop import lists, rules
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def examples(page):
+    return re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+@pytest.fixture
+def restored_tables():
+    before = [(table, dict(table)) for table in (lists.ORDERS, rules.RULES)]
+    yield
+    for table, entries in before:
+        table.clear()
+        table.update(entries)
+
+
+@pytest.mark.usefixtures("restored_tables")
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
+def test_the_examples_run(page, table, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("runs/first").mkdir(parents=True)
+    model = hs.create_model("two_tier_selector").fit_table(table, 1)
+    hs.save_model(model, "runs/first/model.safetensors")
+    exec(compile("\n".join(examples(page)), page.name, "exec"), {})
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    for target in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists(), target
