@@ -12,6 +12,9 @@ from hybrid_sched.errors import InputError
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
+MAX_TIME = 10**15
+"""Limit on times: whole numbers up to it are exact in a float."""
+
 
 def as_floats(what: str, values: Any, ndim: int = 1) -> Floats:
     """A read-only float64 copy of `values`, which must have `ndim` axes."""

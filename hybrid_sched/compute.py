@@ -42,10 +42,15 @@ def one_thread() -> Iterator[int]:
         torch.set_num_threads(threads)
 
 
-def map_on_cores(work: Callable[[Task], Outcome], tasks: Sequence[Task]) -> list[Outcome]:
-    """Apply `work` to each task, with as many at once as the caller gave torch threads."""
+def map_on_cores(
+    work: Callable[[Task], Outcome], tasks: Sequence[Task], device: torch.device
+) -> list[Outcome]:
+    """Apply `work` to each task, with as many at once as the caller gave torch threads.
+
+    Tasks for a GPU run one after another.
+    """
     with one_thread() as threads:
-        if min(threads, len(tasks)) <= 1:
+        if min(threads, len(tasks)) <= 1 or device.type != "cpu":
             return [work(task) for task in tasks]
         with ThreadPoolExecutor(threads) as pool:
             return list(pool.map(work, tasks))

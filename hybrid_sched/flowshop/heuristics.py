@@ -13,7 +13,7 @@ from hybrid_sched.compute import Device, map_on_cores, resolve_device
 from hybrid_sched.errors import InputError, unknown
 from hybrid_sched.flowshop.batch import CHUNK_CELLS, ShopBatch, chunks
 from hybrid_sched.flowshop.dispatch import assign
-from hybrid_sched.flowshop.lists import FILTERS, ORDERS, edd, job_lists
+from hybrid_sched.flowshop.lists import FILTERS, ORDERS, edd, job_lists, moore
 from hybrid_sched.flowshop.names import HEURISTICS, spelled_out
 from hybrid_sched.flowshop.problem import FlowShopProblem, as_shops
 from hybrid_sched.flowshop.rules import RULES
@@ -66,6 +66,19 @@ def label(
         for members, counts in _in_chunks(count, problems, target):
             tardy[members] = counts
     return tardy
+
+
+def least_tardy(shops: Iterable[FlowShopProblem], device: Device = "cpu") -> list[int]:
+    """A lower bound on each shop's tardy jobs: the optimum if stage 2 never kept a job waiting."""
+
+    def count(batch: ShopBatch) -> Tensor:
+        return (batch.real & ~moore(batch)).sum(0).cpu()
+
+    problems = _checked(shops)
+    bounds = torch.zeros(len(problems), dtype=torch.int64)
+    for members, counts in _in_chunks(count, problems, resolve_device(device)):
+        bounds[members] = counts
+    return bounds.tolist()
 
 
 @dataclass(frozen=True)
@@ -123,8 +136,7 @@ def _in_chunks(
         return work(ShopBatch.of([shops[index] for index in members.tolist()], device))
 
     groups = chunks(shops, CHUNK_CELLS[device.type])
-    outcomes = map_on_cores(process, groups) if device.type == "cpu" else map(process, groups)
-    return zip(groups, outcomes, strict=True)
+    return zip(groups, map_on_cores(process, groups, device), strict=True)
 
 
 def _checked(shops: Iterable[FlowShopProblem]) -> list[FlowShopProblem]:

@@ -8,11 +8,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hybrid_sched.arrays import Floats, Integers, as_floats, as_names
+from hybrid_sched.arrays import MAX_TIME, Floats, Integers, as_floats, as_names
 from hybrid_sched.errors import InputError, whole_number
-
-MAX_TIME = 10**15
-"""Limit on the total work and on any due date: whole numbers up to it are exact in a float."""
 
 SIGNIFICANT_DIGITS = 13
 """Fractional times are kept to this many significant digits of the shop's total work."""

@@ -26,7 +26,10 @@ def write_tensors(
     overwrite: bool = False,
 ) -> None:
     plain = {name: value.detach().cpu().contiguous().clone() for name, value in tensors.items()}
-    fields = {"kind": kind, "version": version, **header}
+    try:
+        fields = json.loads(json.dumps({"kind": kind, "version": version, **header}))
+    except TypeError as error:
+        raise InputError(f"A {kind}'s settings must be plain values: {error}.") from None
     fields["checksum"] = _checksum(plain, fields)
     write_bytes(path, save(plain, {_KEY: json.dumps(fields)}), overwrite)
 

@@ -1,0 +1,1 @@
+"""Assigning jobs to unrelated parallel machines."""

@@ -1,0 +1,48 @@
+"""Random assignment instances."""
+
+import numpy as np
+
+from hybrid_sched.assignment.problem import AssignmentProblem
+from hybrid_sched.errors import choice, real_number, seed_number, whole_number
+from hybrid_sched.io.matrices import check_shape
+
+KINDS = ("uniform", "job_correlated", "machine_correlated", "related")
+
+
+def generate_assignments(
+    count: int = 1,
+    jobs: int = 50,
+    machines: int = 5,
+    kind: str = "uniform",
+    longest: int = 100,
+    spread: float = 3.0,
+    noise: float = 0.2,
+    seed: int = 0,
+) -> list[AssignmentProblem]:
+    """`count` instances with whole times.
+
+    Args:
+        kind: In `uniform`, each time is drawn on its own, from 1 to `longest`. In
+            `job_correlated`, each job draws one such size, which varies by up to the share
+            `noise` from machine to machine. `machine_correlated` and `related` are those two
+            with each machine's times multiplied by a factor, evenly spaced from 1 to `spread`.
+    """
+    shape = (
+        whole_number("count", count),
+        whole_number("jobs", jobs),
+        whole_number("machines", machines),
+    )
+    check_shape(shape[0] * shape[1], shape[2])
+    longest, spread = whole_number("longest", longest, most=10**9), real_number("spread", spread, 1)
+    noise, random = (
+        real_number("noise", noise, most=1),
+        np.random.default_rng(seed_number("seed", seed)),
+    )
+    if choice("kind", kind, KINDS) in ("uniform", "machine_correlated"):
+        times = random.integers(1, longest + 1, shape).astype(np.float64)
+    else:
+        sizes = random.integers(1, longest + 1, (*shape[:2], 1))
+        times = sizes * random.uniform(1 - noise, 1 + noise, shape)
+    if kind in ("machine_correlated", "related"):
+        times *= np.linspace(1, spread, shape[2])
+    return [AssignmentProblem(each) for each in times.round().clip(min=1)]

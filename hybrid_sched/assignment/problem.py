@@ -1,0 +1,109 @@
+"""An assignment instance: each job's time on each machine."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hybrid_sched.arrays import MAX_TIME, Floats, Integers, as_floats, as_names
+from hybrid_sched.errors import InputError
+from hybrid_sched.io.files import PathLike
+from hybrid_sched.io.matrices import check_shape, read_matrix
+
+OBJECTIVES = ("makespan", "balance")
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class AssignmentProblem:
+    """Each job runs on one machine. A machine's load is its `busy_until` plus its jobs' times."""
+
+    times: Floats  # [jobs, machines]; inf where the job cannot run
+    busy_until: Floats  # [machines]
+    jobs: Sequence[Hashable]
+    machines: Sequence[Hashable]
+
+    def __init__(
+        self,
+        times: ArrayLike,
+        busy_until: ArrayLike | None = None,
+        jobs: Iterable[Hashable] | None = None,
+        machines: Iterable[Hashable] | None = None,
+    ) -> None:
+        matrix = as_floats("times", times, ndim=2)
+        count, width = matrix.shape
+        check_shape(count, width)
+        rows, columns = getattr(times, "axes", (None, None))  # a DataFrame brings its own names
+        vars(self).update(
+            times=matrix,
+            busy_until=as_floats("busy_until", [0] * width if busy_until is None else busy_until),
+            jobs=as_names("jobs", rows if jobs is None else jobs, count),
+            machines=as_names("machines", columns if machines is None else machines, width),
+        )
+        self._check_times()
+        self._check_busy()
+
+    @classmethod
+    def read(cls, path: PathLike, format: str) -> Self:
+        """An instance in a benchmark format: `braun`, `fanjul` or `pcmax`."""
+        times = read_matrix(path, format)
+        try:
+            return cls(times)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+
+    @property
+    def ideal_load(self) -> float:
+        """P̄ of Eq. 11: the mean load if every job ran on its fastest machine."""
+        return self._least_work / len(self.machines)
+
+    def loads(self, machine: Integers) -> Floats:
+        """Each machine's load when job i runs on `machine[i]`."""
+        work = self.times[np.arange(len(self)), machine]
+        return self.busy_until + np.bincount(machine, work, minlength=len(self.machines))
+
+    def cost(self, loads: Floats, objective: str) -> float:
+        """The largest load for `makespan`, or Eq. 12 for `balance`."""
+        if objective == "makespan":
+            return float(loads.max())
+        count = len(loads)  # scaled by it, whole times stay whole until the last division
+        return float(np.square(count * loads - self._least_work).sum() / (2 * count**2))
+
+    def __len__(self) -> int:
+        return len(self.jobs)
+
+    def __repr__(self) -> str:
+        return f"AssignmentProblem({len(self)} jobs, {len(self.machines)} machines)"
+
+    @cached_property
+    def _least_work(self) -> float:
+        return float(self.times.min(axis=1).sum() + self.busy_until.sum())
+
+    def _check_times(self) -> None:
+        forbidden = self.times == np.inf
+        valid = (self.times >= 0) & (self.times <= MAX_TIME) | forbidden
+        if not valid.all():
+            job, machine = np.argwhere(~valid)[0]
+            raise InputError(
+                f"Job {self.jobs[job]!r} has the time {self.times[job, machine]:g} on machine "
+                f"{self.machines[machine]!r}. Give a number from 0 to {MAX_TIME:g}, "
+                "or inf where the job cannot run."
+            )
+        if (stranded := forbidden.all(axis=1)).any():
+            raise InputError(
+                f"Job {self.jobs[stranded.argmax()]!r} is not allowed on any machine. "
+                "Give it a time on at least one."
+            )
+
+    def _check_busy(self) -> None:
+        if len(self.busy_until) != len(self.machines):
+            raise InputError(
+                f"busy_until has {len(self.busy_until)} values for {len(self.machines)} machines."
+            )
+        for name, time in zip(self.machines, self.busy_until.tolist(), strict=True):
+            if not 0 <= time <= MAX_TIME:
+                raise InputError(
+                    f"Machine {name!r} has busy_until = {time:g}; give from 0 to {MAX_TIME:g}."
+                )

@@ -1,0 +1,30 @@
+"""The methods behind `solve`. Each takes a list of problems and a `Request`, and checks its own.
+
+A method's options are its keyword-only parameters.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from hybrid_sched.budget import Budget
+
+DEFAULT_TIME_CAP = 10.0
+"""Seconds a problem after which a method cuts its default number of iterations short."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the caller asked of any method."""
+
+    method: str
+    time_limit: float | None
+    iterations: int | None
+    seed: int
+    device: Any
+
+    def budget(self, default_steps: int, problems: int = 1) -> Budget:
+        """The limits for that many problems at once, starting now."""
+        if self.time_limit is None and self.iterations is None:
+            return Budget(default_steps, DEFAULT_TIME_CAP * problems)
+        return Budget(self.iterations or math.inf, (self.time_limit or math.inf) * problems)

@@ -1,0 +1,16 @@
+"""Solving assignment problems with the classic heuristics. They need no torch."""
+
+from collections.abc import Sequence
+
+from hybrid_sched.assignment import heuristics
+from hybrid_sched.assignment.bounds import checked_result
+from hybrid_sched.assignment.problem import AssignmentProblem
+from hybrid_sched.methods import Request
+from hybrid_sched.result import Result
+
+
+def greedy(
+    problems: Sequence[AssignmentProblem], request: Request, *, objective: str = "makespan"
+) -> list[Result]:
+    place = {"min_min": heuristics.min_min, "sufferage": heuristics.sufferage}[request.method]
+    return [checked_result(each, request.method, objective, place(each)) for each in problems]

@@ -1,0 +1,132 @@
+"""A solved problem. Every schedule is checked, and its objective recomputed from its times."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hybrid_sched.arrays import Floats, Integers
+from hybrid_sched.assignment.problem import AssignmentProblem
+from hybrid_sched.flowshop.problem import FlowShopProblem
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from pandas import DataFrame
+
+FLOAT_NOISE = 1e-11
+"""With fractional times, a bound this close to the objective, relatively, is equal to it."""
+
+
+class ScheduleError(RuntimeError):
+    """A method gave an infeasible schedule or a false bound. That is a bug in the method."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """A feasible schedule, and a proved lower bound on the best possible objective."""
+
+    problem: FlowShopProblem | AssignmentProblem
+    method: str
+    objective: float
+    bound: float
+    machine: Integers  # [stages, jobs]
+    start: Floats  # [stages, jobs]
+    end: Floats  # [stages, jobs]
+    tardy: NDArray[np.bool]  # [jobs]
+
+    @classmethod
+    def of_flow_shop(
+        cls, shop: FlowShopProblem, method: str, machine: Integers, start: Integers, bound: float
+    ) -> Self:
+        """From each job's second-stage `machine` [jobs] and `start` [2, jobs] in ticks."""
+        end, used = start + shop.ticks[:2], np.stack([np.zeros_like(machine), machine])
+        _require(machine.min() >= 0 and machine.max() < shop.machines, "an unknown machine is used")
+        _require(start.min() >= 0, "a job starts before time 0")
+        _require((start[1] >= end[0]).all(), "a job starts stage 2 before it ends stage 1")
+        _require_no_overlap(np.concatenate([used[0] - 1, machine]), start.ravel(), end.ravel())
+        tardy = end[1] > shop.ticks[2]
+        objective = int(tardy.sum()) if shop.weight is None else float(shop.weight[tardy].sum())
+        times = start / shop.scale, end / shop.scale
+        return cls(shop, method, objective, _met(bound, objective), used, *times, tardy)
+
+    @classmethod
+    def of_assignment(
+        cls,
+        problem: AssignmentProblem,
+        method: str,
+        objective: str,
+        machine: Integers,
+        bound: float,
+    ) -> Self:
+        """From each job's `machine` [jobs]. A machine runs its jobs in input order, unbroken."""
+        count, machines = problem.times.shape
+        _require(machine.shape == (count,), "a job has no machine")
+        _require(machine.min() >= 0 and machine.max() < machines, "an unknown machine is used")
+        work = problem.times[np.arange(count), machine]
+        _require(np.isfinite(work).all(), "a job is on a machine that cannot run it")
+        start, loads = np.empty(count), problem.busy_until.tolist()
+        for job, (where, time) in enumerate(zip(machine.tolist(), work.tolist(), strict=True)):
+            start[job] = loads[where]
+            loads[where] += time
+        value = problem.cost(np.array(loads), objective)
+        rows = machine[None], start[None], (start + work)[None]
+        return cls(problem, method, value, _met(bound, value), *rows, np.zeros(count, dtype=bool))
+
+    @property
+    def optimal(self) -> bool:
+        """Whether the bound proves that no schedule is better."""
+        return bool(self.objective <= self.bound)
+
+    @cached_property
+    def schedule(self) -> "DataFrame":
+        """A row an operation, by stage, machine and start: job, stage, machine, start, end."""
+        import pandas as pd
+
+        stages, count = self.start.shape
+        stage = np.arange(1, stages + 1).repeat(count)
+        machine, start, end = self.machine.ravel(), self.start.ravel(), self.end.ravel()
+        order = np.lexsort((end, start, machine, stage))
+        machines = self.problem.machines
+        names: Sequence[Hashable] = range(machines) if isinstance(machines, int) else machines
+        columns = {
+            "job": [self.problem.jobs[index] for index in (order % count).tolist()],
+            "stage": stage[order],
+            "machine": [names[index] for index in machine[order].tolist()],
+        }
+        return pd.DataFrame(columns | {"start": start[order], "end": end[order]})
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """A Gantt chart, with tardy jobs marked."""
+        from hybrid_sched.plot.gantt import gantt
+
+        late = {self.problem.jobs[index] for index in np.flatnonzero(self.tardy).tolist()}
+        return gantt(self.schedule, late, str(self), ax)
+
+    def __str__(self) -> str:
+        proof = "optimal" if self.optimal else f"lower bound {self.bound:,.10g}"
+        return f"{self.method}: objective {self.objective:,.10g}, {proof}"
+
+    def __repr__(self) -> str:
+        return f"<Result {self}>"
+
+
+def _require(holds: Any, fault: str) -> None:
+    if not holds:
+        raise ScheduleError(f"The schedule failed its check: {fault}. Please report this.")
+
+
+def _require_no_overlap(machine: Integers, start: Integers, end: Integers) -> None:
+    order = np.lexsort((end, start, machine))
+    apart = (np.diff(machine[order]) != 0) | (start[order[1:]] >= end[order[:-1]])
+    _require(apart.all(), "two jobs overlap on a machine")
+
+
+def _met(bound: float, objective: float) -> float:
+    """The bound; the objective itself where only rounding parts them."""
+    if abs(objective - bound) <= min(FLOAT_NOISE * objective, 0.5):
+        return objective
+    _require(bound < objective, "the bound is above the objective")
+    return bound

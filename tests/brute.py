@@ -1,0 +1,47 @@
+"""Optima by trying everything, and random instances small enough for that."""
+
+from itertools import permutations, product
+
+import numpy as np
+import reference
+
+import hybrid_sched as hs
+
+
+def awkward_assignment(seed):
+    """Has zero times, forbidden pairs and busy machines; odd seeds have decimals."""
+    random = np.random.default_rng(seed)
+    jobs, machines = random.integers(1, 8), random.integers(1, 5)
+    unit = 0.1 if seed % 2 else 1
+    times = random.integers(0, random.choice([1, 4, 100]), (jobs, machines)) * float(unit)
+    barred = random.random((jobs, machines)) < 0.3
+    barred[np.arange(jobs), random.integers(machines, size=jobs)] = False
+    times[barred] = np.inf
+    busy = random.integers(0, 80, machines) * (random.random(machines) < 0.3) * unit
+    return hs.AssignmentProblem(times, busy)
+
+
+def cost(problem, machine_of, objective):
+    loads = list(problem.busy_until)
+    for times, machine in zip(problem.times, machine_of, strict=True):
+        loads[machine] += times[machine]
+    ideal = (sum(map(min, problem.times)) + sum(problem.busy_until)) / len(loads)
+    return max(loads) if objective == "makespan" else sum((x - ideal) ** 2 for x in loads) / 2
+
+
+def best_assignment(problem, objective):
+    allowed = [np.flatnonzero(np.isfinite(times)) for times in problem.times]
+    return min(cost(problem, choice, objective) for choice in product(*allowed))
+
+
+def least_tardy_weight(shop):
+    """First-free dispatch of some job order is always optimal."""
+    weight = np.ones(len(shop)) if shop.weight is None else shop.weight
+    return min(
+        sum(
+            weight[job.number]
+            for job, slot in zip(order, reference.dispatch(order, shop.machines), strict=True)
+            if slot.end > job.d
+        )
+        for order in permutations(reference.jobs_of(shop))
+    )
