@@ -13,6 +13,9 @@ seed: 0 # drives training; data.seed drives the instances
 device: cpu # or cuda
 out: runs/${name}/${now:%Y-%m-%d_%H-%M-%S.%f}
 overwrite: false
+init_from: null # a zoo name, model file or run folder to train further
+imports: [] # your own modules, which register models
+command: hybrid-sched train # for the model's card; the overrides are added to it
 reports: 20 # times a stage is validated, logged and checkpointed
 
 hydra:

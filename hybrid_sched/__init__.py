@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from hybrid_sched.assignment.generator import generate_assignments as generate_assignments
+    from hybrid_sched.assignment.problem import AssignmentProblem as AssignmentProblem
     from hybrid_sched.errors import InputError as InputError
     from hybrid_sched.flowshop.features import FEATURES as FEATURES
     from hybrid_sched.flowshop.features import features as features
@@ -11,21 +13,31 @@ if TYPE_CHECKING:
     from hybrid_sched.flowshop.heuristics import label as label
     from hybrid_sched.flowshop.names import HEURISTICS as HEURISTICS
     from hybrid_sched.flowshop.problem import FlowShopProblem as FlowShopProblem
-    from hybrid_sched.zoo.registry import create_model as create_model
+    from hybrid_sched.result import Result as Result
+    from hybrid_sched.solver import solve as solve
+    from hybrid_sched.zoo.catalogue import create_model as create_model
+    from hybrid_sched.zoo.catalogue import list_models as list_models
+    from hybrid_sched.zoo.registry import register_model as register_model
     from hybrid_sched.zoo.storage import load_model as load_model
     from hybrid_sched.zoo.storage import save_model as save_model
 
 _HOMES = {
+    "AssignmentProblem": "assignment.problem",
     "FEATURES": "flowshop.features",
     "HEURISTICS": "flowshop.names",
     "FlowShopProblem": "flowshop.problem",
     "InputError": "errors",
-    "create_model": "zoo.registry",
+    "Result": "result",
+    "create_model": "zoo.catalogue",
     "features": "flowshop.features",
     "generate": "flowshop.generator",
+    "generate_assignments": "assignment.generator",
     "label": "flowshop.heuristics",
+    "list_models": "zoo.catalogue",
     "load_model": "zoo.storage",
+    "register_model": "zoo.registry",
     "save_model": "zoo.storage",
+    "solve": "solver",
 }
 
 __all__ = list(_HOMES)

@@ -5,7 +5,7 @@ from typing import Any
 from lightning import Callback, LightningModule, Trainer
 from tqdm import tqdm
 
-from .staged import Plan
+from hybrid_sched.optim.plan import Plan
 
 
 class Progress(Callback):

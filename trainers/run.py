@@ -7,7 +7,8 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from pkgutil import resolve_name
+from typing import Any, TypeVar
 
 import torch
 from lightning import LightningDataModule, Trainer
@@ -20,13 +21,20 @@ from torch import nn
 from hybrid_sched.compute import one_thread, resolve_device
 from hybrid_sched.errors import InputError, seed_number, whole_number
 from hybrid_sched.io.files import write_bytes, writing
+from hybrid_sched.optim.plan import Plan
+from hybrid_sched.zoo.catalogue import RUN_MODEL as MODEL
+from hybrid_sched.zoo.catalogue import create_model, find_model
+from hybrid_sched.zoo.registry import describe
 from hybrid_sched.zoo.storage import save_model
 
 from .progress import Progress
-from .staged import Plan, StagedModule
+from .staged import StagedModule
 
-MODEL, METRICS, CONFIG = "model.safetensors", "metrics.json", "config.yaml"
+METRICS, CONFIG = "metrics.json", "config.yaml"
 CHECKPOINT, EVENTS = "checkpoints/last.ckpt", "events.out.tfevents.*"
+
+Data = TypeVar("Data")
+Model = TypeVar("Model", bound=nn.Module)
 
 
 @contextmanager
@@ -49,8 +57,6 @@ class Run:
         with section("optimizer"):
             self.plan = Plan.of(config["optimizer"], reports)
             self.plan.optimizer(iter([nn.Parameter(torch.zeros(1))]))
-        if not isinstance(config["overwrite"], bool):
-            raise InputError(f"overwrite must be true or false, not {config['overwrite']!r}.")
         self.folder = Path(config["out"])
         taken = [
             name for name in (MODEL, METRICS, CONFIG, CHECKPOINT) if (self.folder / name).exists()
@@ -60,6 +66,39 @@ class Run:
                 f"{self.folder} already has {taken[0]}. Choose another out=, or add overwrite=true."
             )
         self.logger = TensorBoardLogger(self.folder, name="", version="", default_hp_metric=False)
+
+    def data(self, kind: type[Data], choices: str) -> Data:
+        """What the `data` settings describe, which must be of that kind."""
+        with section("data"):
+            settings = dict(self.config["data"])
+            data = resolve_name(settings.pop("_target_", "builtins.dict"))(**settings)
+            if not isinstance(data, kind):
+                raise InputError(f"this experiment needs {choices}.")
+        return data
+
+    def model(self, kind: type[Model], **shape: Any) -> Model:
+        """The model to start from, new or from `init_from`, for data of that shape."""
+        torch.manual_seed(self.seed)
+        if (source := self.config["init_from"]) is None:
+            with section("model"):
+                model = create_model(**self.config["model"], **shape)
+        else:
+            model = find_model(source).train()
+        if not isinstance(model, kind):
+            raise InputError(
+                f"This experiment trains a {kind.__name__}, not a {type(model).__name__}."
+            )
+        if source is not None:
+            name, settings = describe(model)
+            for key, value in shape.items():
+                if settings[key] != value:
+                    raise InputError(
+                        f"{source} has {key} {settings[key]}, but the data has {value}."
+                    )
+            self.config["model"] = {"name": name} | {
+                k: v for k, v in settings.items() if k not in shape
+            }
+        return model
 
     def start(self) -> None:
         """Make the folder. A model that is being overwritten stays until the new one is ready."""
@@ -102,8 +141,15 @@ class Run:
         """Leave the model and its scores, and give TensorBoard the hyperparameters."""
         save_model(model, self.folder / MODEL, overwrite=True)
         write_bytes(self.folder / METRICS, json.dumps(metrics, indent=2).encode() + b"\n", True)
-        settings = {key: self.config[key] for key in ("name", "seed", "data", "model", "optimizer")}
-        scores = {name: value for name, value in metrics.items() if isinstance(value, float)}
+        settings = {"name": self.config["name"], "seed": self.seed} | {
+            f"{group}/{key}": value
+            for group in ("model", "optimizer", "data")
+            for key, value in self.config[group].items()
+            if isinstance(value, int | float | str) and key != "_target_"
+        }
+        scores = {
+            name: value for name, value in sorted(metrics.items()) if isinstance(value, float)
+        }
         self.logger.log_hyperparams(settings, scores, step=self.steps_done)
         self.logger.finalize("success")
 

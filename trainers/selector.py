@@ -4,20 +4,18 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-import torch
-from hydra.utils import instantiate
-
-from hybrid_sched.errors import InputError
+from hybrid_sched.flowshop.dataset import SuiteSplits
 from hybrid_sched.nn import Selector
 from hybrid_sched.nn.objective import Objective
+from hybrid_sched.optim.plan import Plan
 from hybrid_sched.plot.picks import picks_chart
 from hybrid_sched.selection.metrics import score, summary
 from hybrid_sched.selection.table import SelectionTable
-from hybrid_sched.zoo.registry import create_model
+from hybrid_sched.zoo.cards import write_card
 
-from .data import SuiteData
-from .run import Run, section
-from .staged import Plan, StagedModule
+from .data import WholeBatches
+from .run import Run
+from .staged import StagedModule
 
 
 class SelectorModule(StagedModule):
@@ -40,36 +38,32 @@ class SelectorTask:
 
     def __init__(self, config: Mapping[str, Any], resume: bool = False) -> None:
         self.run = Run(config, resume)
-        with section("data"):
-            self.data: SuiteData = instantiate(config["data"], _partial_=True, _convert_="all")(
-                device=self.run.device
-            )
-        torch.manual_seed(self.run.seed)
-        with section("model"):
-            columns = {"algorithms": self.data.algorithms, "feature_names": self.data.feature_names}
-            model = create_model(**config["model"], **columns)
-            if not isinstance(model, Selector):
-                raise InputError(f"{type(model).__name__} is not a Selector.")
-        self.model = model
+        self.data = self.run.data(SuiteSplits, "data=suite")
+        algorithms, names = list(self.data.algorithms), list(self.data.feature_names)
+        self.model = self.run.model(Selector, algorithms=algorithms, feature_names=names)
 
     def __call__(self) -> float:
         """Train, test and save. Returns the mean cost on the validation set."""
-        run, model, data = self.run, self.model, self.data
+        run, model = self.run, self.model
         print("Generating and labelling flow shops", file=sys.stderr)
-        data.setup("fit")
+        tables = self.data.tables(run.device)
         run.start()
-        single_best = data.tables["train"].single_best
+        single_best, data = (
+            tables["train"].single_best,
+            WholeBatches(tables["train"], tables["val"]),
+        )
         run.fit(SelectorModule(model, run.plan, single_best), data, watch="val/hit_rate")
         model.trained.fill_(True)
 
-        picks = {split: model.picks(table.features).cpu() for split, table in data.tables.items()}
-        scores = {split: score(data.tables[split], picks[split], single_best) for split in picks}
+        picks = {split: model.picks(table.features).cpu() for split, table in tables.items()}
+        scores = {split: score(tables[split], picks[split], single_best) for split in picks}
         metrics = {
             f"{split}/{name}": scores[split][name] for split in scores for name in scores[split]
         }
-        test, baseline = data.tables["test"], model.algorithms[single_best]
+        test, baseline = tables["test"], model.algorithms[single_best]
         chart = picks_chart(test.algorithms, picks["test"].numpy(), test.best.numpy())
         run.logger.experiment.add_figure("test/picks", chart, close=False)
+        write_card(model, tables, scores["test"], run.config["data"], run.config["command"])
         run.finish(model, metrics | {"single_best": baseline})
         print(summary(scores["test"], f"Test set, {len(test):,} flow shops", baseline))
         print(f"\nSaved in {run.folder}")

@@ -1,47 +1,15 @@
 """The Lightning module for networks trained on one whole batch, a stage at a time."""
 
-import math
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any, Self, cast
+from collections.abc import Mapping
+from typing import Any, cast
 
-from hydra.utils import instantiate
 from lightning import LightningModule
 from lightning.pytorch.core.optimizer import LightningOptimizer
 from torch import nn
 from torch.optim import Optimizer
-from torch.utils.data import DataLoader
 
-from hybrid_sched.errors import whole_number
 from hybrid_sched.nn.objective import Objective, minimise
-
-
-def one_batch(batch: Any) -> DataLoader[Any]:
-    """A loader that yields `batch` as it is."""
-    batches: Any = [batch]
-    return DataLoader(batches, batch_size=None)
-
-
-@dataclass(frozen=True)
-class Plan:
-    """How each stage is optimised."""
-
-    optimizer: Callable[[Iterator[nn.Parameter]], Optimizer]
-    unit: str  # what a step is called
-    steps: int  # in a stage
-    reports: int  # in a stage
-
-    @classmethod
-    def of(cls, optimizer: Mapping[str, Any], reports: int) -> Self:
-        """From an optimizer's config, which holds its `generations` or `steps` too."""
-        settings = dict(optimizer)
-        unit = "generations" if "generations" in settings else "steps"
-        steps = whole_number(unit, settings.pop(unit, None))
-        return cls(instantiate(settings, _partial_=True), unit, steps, min(reports, steps))
-
-    def steps_after(self, epochs: int) -> int:
-        """Steps done over all stages. An epoch is the run of steps between two reports."""
-        return math.ceil(epochs * self.steps / self.reports)
+from hybrid_sched.optim.plan import Plan
 
 
 class StagedModule(LightningModule):

@@ -1,15 +1,11 @@
-# The suite of Gupta, Sexton and Tunc, §3.1: 600 cells, each with `replicates` instances.
-_target_: hybrid_sched.trainers.data.SuiteData
+# Flow shops for training a selector: `replicates` in each cell of the grid.
+defaults:
+  - grid
+  - _self_
+
+_target_: hybrid_sched.flowshop.dataset.SuiteSplits
 seed: 0
 replicates: 10 # odd ones train, even ones test
 validation_replicates: 3 # drawn separately
 heuristics: null # the ones to choose among; null is all 20
 exclude: []
-
-jobs: [10, 20, 30, 40, 50, 60, 70, 80, 90, 100]
-machines: [2, 3, 5]
-classes: [non_dominant, dominant]
-due_from: [0.2, 0.4, 0.6, 0.8]
-due_to: [0.4, 0.6, 0.8, 1.0]
-stage1: [1, 100]
-stage2: [1, 100]

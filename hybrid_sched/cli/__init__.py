@@ -9,6 +9,9 @@ from hybrid_sched.errors import InputError, choice
 
 COMMANDS = {
     "train": "Train and test a model",
+    "evaluate": "Score a selector on generated flow shops",
+    "models": "List the zoo with its scores",
+    "reproduce": "Rebuild both papers' tables, ours beside theirs",
 }
 
 

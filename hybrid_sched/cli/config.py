@@ -1,8 +1,10 @@
 """From `key=value` words to plain settings, through Hydra, with one clear message on a mistake."""
 
 import re
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any, cast
 
@@ -14,7 +16,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import OmegaConfBaseException
+from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from hybrid_sched.errors import InputError, unknown
 
@@ -58,6 +60,16 @@ def stored(path: Path) -> Settings:
     return cast(Settings, OmegaConf.to_container(OmegaConf.load(path)))
 
 
+def import_modules(settings: Settings) -> None:
+    """Import the user's own modules, which register their models."""
+    names = settings["imports"]
+    for name in names if isinstance(names, list) else [names]:
+        try:
+            import_module(str(name))
+        except ImportError as error:
+            raise InputError(f"Cannot import {name}: {error}. Is its package installed?") from None
+
+
 def as_yaml(settings: Settings) -> str:
     return OmegaConf.to_yaml(settings)
 
@@ -90,7 +102,14 @@ def _literal(text: object) -> str:
 
 def _plain(config: DictConfig) -> Settings:
     own = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
-    return cast(Settings, OmegaConf.to_container(own, resolve=True, throw_on_missing=True))
+    settings = cast(Settings, OmegaConf.to_container(own, resolve=True, throw_on_missing=True))
+    if not isinstance(settings["overwrite"], bool):
+        raise InputError(f"overwrite must be true or false, not {settings['overwrite']!r}.")
+    if "command" in settings:
+        given = HydraConfig.get().overrides.task
+        words = [word for word in given if word.partition("=")[0] not in ("out", "overwrite")]
+        settings["command"] = shlex.join([*settings["command"].split(), *words])
+    return settings
 
 
 @contextmanager
@@ -107,6 +126,8 @@ def _explained(name: str, overrides: Sequence[str]) -> Iterator[None]:
     except MissingConfigException as error:
         group, _, option = (error.missing_cfg_file or "").rpartition("/")
         raise unknown(group, option, error.options or []) from None
+    except MissingMandatoryValue as error:
+        raise InputError(f"{error.full_key}= needs a value.") from None
     except OverrideParseException as error:
         raise InputError(
             f"Cannot read {error.override!r}. Put a value with commas, spaces or symbols in "
@@ -131,5 +152,5 @@ def _keys_near(key: str, name: str, overrides: Sequence[str]) -> list[str]:
         if not isinstance(node.get(part), DictConfig):
             break
         node, prefix = node[part], f"{prefix}{part}."
-    extra = [] if prefix else ["experiment", "resume"]
+    extra = [] if prefix else ["experiment", "resume"] * (name == "train")
     return [f"{prefix}{child!s}" for child in node if child != "_target_"] + extra

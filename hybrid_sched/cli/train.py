@@ -5,13 +5,17 @@ examples:
   hybrid-sched train experiment=paper         also: one_tier, reduced, without_best
   hybrid-sched train optimizer=adam seed=1 out=runs/adam
   hybrid-sched train optimizer.generations=200 data.replicates=2 device=cuda
+  hybrid-sched train init_from=two_tier_selector data.jobs=[200]    train a model further
+  hybrid-sched train experiment=rbf_hopfield  Cui and Shin's network; also data=random
   hybrid-sched train -m model.hidden=4,6,8    a sweep, with a subfolder for each run
   hybrid-sched train resume=runs/adam         go on from the last checkpoint
   hybrid-sched train --cfg                    print every setting
 """
 
+import re
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from hybrid_sched.errors import InputError
@@ -28,6 +32,9 @@ def run(arguments: Namespace) -> None:
     from hybrid_sched.cli import config
 
     overrides = config.quote_paths(arguments.overrides, arguments.config_dir)
+    keys = {re.split("[.=]", item)[0].lstrip("+") for item in overrides}
+    if {"init_from", "model"} <= keys:
+        raise InputError("init_from= brings its own model settings, so give no model= or model.*.")
     if resumed := [item for item in arguments.overrides if item.startswith("resume=")]:
         if len(overrides) > 1:
             raise InputError("resume= goes on with the run's own settings; give it no others.")
@@ -42,6 +49,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _task(settings: dict[str, Any], resume: bool = False) -> Any:
-    from hydra.utils import get_class
+    from hybrid_sched.cli import config
 
-    return get_class(settings["task"])(settings, resume)
+    config.import_modules(settings)
+    return resolve_name(settings["task"])(settings, resume)

@@ -1,11 +1,15 @@
 """How good a selector's picks are, beside always picking one algorithm and beside the oracle."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
 
 from hybrid_sched.selection.table import SelectionTable
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 def score(table: SelectionTable, picks: Tensor, single_best: int) -> dict[str, float]:
@@ -28,6 +32,19 @@ def score(table: SelectionTable, picks: Tensor, single_best: int) -> dict[str, f
     gap = scores["single_best_cost"] - scores["oracle_cost"]
     scores["gap_closed"] = (scores["single_best_cost"] - scores["cost"]) / gap if gap > 0 else 0.0
     return scores
+
+
+def per_instance(table: SelectionTable, picks: Tensor, single_best: int) -> "DataFrame":
+    """A row an instance: its features, the pick, and the costs that `score` averages."""
+    import pandas as pd
+
+    frame = pd.DataFrame(table.features.numpy(), columns=table.feature_names)
+    return frame.rename_axis("instance").assign(
+        pick=[table.algorithms[pick] for pick in picks.tolist()],
+        cost=table.costs.gather(1, picks[:, None])[:, 0].numpy(),
+        single_best_cost=table.costs[:, single_best].numpy(),
+        oracle_cost=table.costs.amin(dim=1).numpy(),
+    )
 
 
 def summary(scores: Mapping[str, float], title: str, single_best: str) -> str:

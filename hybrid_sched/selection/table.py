@@ -1,5 +1,6 @@
 """Features and costs, a row an instance, from any source."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -21,6 +22,11 @@ class SelectionTable:
 
     def rows(self, index: Tensor | slice) -> Self:
         return replace(self, features=self.features[index], costs=self.costs[index])
+
+    def among(self, algorithms: Sequence[str]) -> Self:
+        """With only these algorithms, in this order."""
+        columns = [self.algorithms.index(name) for name in algorithms]
+        return replace(self, costs=self.costs[:, columns], algorithms=tuple(algorithms))
 
     def to(self, device: torch.device) -> Self:
         return replace(self, features=self.features.to(device), costs=self.costs.to(device))

@@ -1,25 +1,92 @@
 """The names under which models are created and stored."""
 
-from typing import Any
+from collections.abc import Callable
+from importlib.metadata import entry_points
+from inspect import Parameter, signature
+from typing import Any, TypeVar
 
 from torch import nn
 
 from hybrid_sched.errors import InputError, choice
-from hybrid_sched.nn import OneTierSelector, TwoTierSelector
+from hybrid_sched.nn import HopfieldAnnealer, OneTierSelector, RBFHopfield, TwoTierSelector
+
+ENTRY_POINTS = "hybrid_sched.models"
+"""The group in which an installed package lists its model classes by name."""
+
+_PLAIN = (str, int, float, tuple, list, type(None))
+
+Kind = TypeVar("Kind", bound=type[nn.Module])
 
 _MODELS: dict[str, type[nn.Module]] = {
     "one_tier_selector": OneTierSelector,
     "two_tier_selector": TwoTierSelector,
+    "rbf_hopfield": RBFHopfield,
+    "hopfield": HopfieldAnnealer,
 }
 
 
-def create_model(name: str, **settings: Any) -> nn.Module:
-    """A new, untrained model."""
-    return _MODELS[choice("model", name, _MODELS)](**settings)
+def register_model(name: str) -> Callable[[Kind], Kind]:
+    """A class decorator that adds a Module to the zoo: `@register_model("my_selector")`."""
+    if not isinstance(name, str):
+        raise InputError('Give the model a name, as in @register_model("my_selector").')
+
+    def register(kind: Kind) -> Kind:
+        if not (isinstance(kind, type) and issubclass(kind, nn.Module)):
+            raise InputError(f"Only a Module's class can be registered, not {kind!r}.")
+        # The same class may come again, as when a notebook's cell is run twice.
+        if name in _MODELS and origin(_MODELS[name]) != origin(kind):
+            raise InputError(f"The name {name!r} is taken by {origin(_MODELS[name])}.")
+        _MODELS[name] = kind
+        return kind
+
+    return register
 
 
-def registered_name(model: nn.Module) -> str:
-    for name, kind in _MODELS.items():
-        if type(model) is kind:
-            return name
-    raise InputError(f"{type(model).__name__} is not a model of the zoo: {', '.join(_MODELS)}.")
+def model_names() -> list[str]:
+    return sorted({*_MODELS, *entry_points(group=ENTRY_POINTS).names})
+
+
+def origin(kind: type) -> str:
+    return f"{kind.__module__}:{kind.__qualname__}"
+
+
+def model_class(name: str) -> type[nn.Module]:
+    if not isinstance(name, str) or name not in _MODELS:
+        listed = entry_points(group=ENTRY_POINTS)[choice("model", name, model_names())]
+        register_model(name)(listed.load())
+    return _MODELS[name]
+
+
+def build(name: str, /, **settings: Any) -> nn.Module:
+    """A new model, which remembers its settings."""
+    kind = model_class(name)
+    try:
+        model = kind(**settings)
+    except TypeError as error:
+        raise InputError(f"{name} does not take these settings: {error}.") from error
+    vars(model)["settings"] = _arguments(kind) | settings | getattr(model, "settings", {})
+    return model
+
+
+def describe(model: nn.Module) -> tuple[str, dict[str, Any]]:
+    """The name and settings from which `build` makes this model again."""
+    kind, settings = type(model), getattr(model, "settings", {})
+    names = [name for name, each in _MODELS.items() if origin(each) == origin(kind)]
+    if not names:
+        raise InputError(f"{kind.__name__} is not in the zoo. Add it with register_model.")
+    if missing := [name for name in _arguments(kind) if name not in settings]:
+        raise InputError(
+            f"This {kind.__name__} has not recorded its {missing[0]!r}, so it could not be "
+            "rebuilt. Make it with create_model, or put the value in its `settings`."
+        )
+    return names[0], settings
+
+
+def _arguments(kind: type) -> dict[str, Any]:
+    """The constructor's named arguments and defaults, but for defaults that JSON cannot hold."""
+    named = (Parameter.POSITIONAL_OR_KEYWORD, Parameter.KEYWORD_ONLY)
+    return {
+        each.name: each.default
+        for each in signature(kind).parameters.values()
+        if each.kind in named and (each.default is each.empty or isinstance(each.default, _PLAIN))
+    }

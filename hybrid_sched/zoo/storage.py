@@ -6,26 +6,40 @@ from torch import nn
 from hybrid_sched.errors import InputError
 from hybrid_sched.io.files import PathLike
 from hybrid_sched.io.tensors import read_tensors, write_tensors
-from hybrid_sched.zoo.registry import create_model, registered_name
+from hybrid_sched.zoo.registry import build, describe, model_names, origin
 
 FORMAT_VERSION = 1
 
 
 def save_model(model: nn.Module, path: PathLike, overwrite: bool = False) -> None:
-    """Write the model's weights, and the settings that rebuild it."""
-    header = {"model": registered_name(model), "settings": model.settings}
+    """Write the model's weights, the settings that rebuild it, and its `card` if it has one."""
+    name, settings = describe(model)
+    header = {
+        "model": name,
+        "class": origin(type(model)),
+        "settings": settings,
+        "card": getattr(model, "card", {}),
+    }
     write_tensors(path, "model", FORMAT_VERSION, model.state_dict(), header, overwrite)
 
 
 def load_model(path: PathLike) -> nn.Module:
     """The model in a file, on the CPU and in evaluation mode."""
     weights, header = read_tensors(path, "model", FORMAT_VERSION)
-    with torch.random.fork_rng(
-        devices=[]
-    ):  # the new weights are discarded: draw none of the caller's
-        model = create_model(header["model"], **header["settings"])
+    name = header["model"]
+    if name not in model_names():
+        module = header["class"].partition(":")[0]
+        raise InputError(
+            f"{path} holds a {name!r}, which is not registered. If you trust the module {module}, "
+            f"import it first; on the command line, add imports={module}."
+        )
+    with torch.random.fork_rng(devices=[]):  # these first weights are discarded
+        model = build(name, **header["settings"])
+    for key, tensor in model.state_dict(keep_vars=True).items():
+        tensor.data = tensor.data.to(weights.get(key, tensor).dtype)  # keep the stored precision
     try:
-        model.load_state_dict(weights, assign=True)
+        model.load_state_dict(weights)
     except RuntimeError as error:
-        raise InputError(f"The weights in {path} do not fit {header['model']}: {error}") from None
+        raise InputError(f"The weights in {path} do not fit {name}: {error}") from None
+    vars(model)["card"] = header["card"]
     return model.eval()

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 import torch
 from hybrid_sched.trainers import staged
+from safetensors.torch import save
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import hybrid_sched as hs
@@ -17,7 +18,7 @@ def metrics(folder):
 
 
 def model_bytes(folder):
-    return Path(folder, "model.safetensors").read_bytes()
+    return save(hs.load_model(Path(folder, "model.safetensors")).state_dict())
 
 
 def test_the_default_run_beats_the_single_best_on_fresh_shops(cli):

@@ -1,0 +1,46 @@
+"""Models by name, new or with the weights that ship in the package."""
+
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from torch import nn
+
+from hybrid_sched.errors import InputError, unknown
+from hybrid_sched.zoo.registry import build, model_class, model_names
+from hybrid_sched.zoo.storage import load_model
+
+RUN_MODEL = "model.safetensors"
+"""The model's name in a run folder."""
+
+
+def list_models(pattern: str = "*", pretrained: bool = False) -> list[str]:
+    """The names that match a shell-style pattern; with `pretrained`, only those with weights."""
+    names = [name for name in model_names() if fnmatchcase(name, pattern)]
+    return [name for name in names if not pretrained or _weights(name).is_file()]
+
+
+def create_model(name: str, pretrained: bool = False, **settings: Any) -> nn.Module:
+    """A new model with these settings, or the pretrained one."""
+    if not pretrained:
+        return build(name, **settings)
+    model_class(name)
+    if name not in (shipped := list_models(pretrained=True)):
+        raise InputError(f"{name} has no pretrained weights. These have: {', '.join(shipped)}.")
+    if settings:
+        raise InputError(f"A pretrained model's settings are fixed, so drop {', '.join(settings)}.")
+    return load_model(_weights(name))
+
+
+def find_model(reference: str) -> nn.Module:
+    """The model that a zoo name, a model file or a run folder stands for."""
+    path = Path(reference).expanduser()
+    if reference in model_names():
+        return create_model(reference, pretrained=True)
+    if reference.isidentifier() and not path.exists():
+        raise unknown("model", reference, list_models(pretrained=True))
+    return load_model(path / RUN_MODEL if path.is_dir() else path)
+
+
+def _weights(name: str) -> Path:
+    return Path(__file__).with_name("weights") / f"{name}.safetensors"

@@ -1,0 +1,81 @@
+"""Training the RBF and Hopfield cascade on one assignment instance."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+from torch.utils.tensorboard import SummaryWriter
+
+from hybrid_sched.assignment.batch import LoadBatch
+from hybrid_sched.assignment.bounds import checked_result
+from hybrid_sched.assignment.heuristics import min_min
+from hybrid_sched.assignment.prices import equilibrium_prices
+from hybrid_sched.assignment.problem import AssignmentProblem
+from hybrid_sched.nn.cascade import RBFHopfield
+from hybrid_sched.nn.cascade_training import CascadeCost
+from hybrid_sched.nn.objective import Objective
+from hybrid_sched.plot.shares import shares_chart
+
+from .data import WholeBatches
+from .run import Run
+from .staged import StagedModule
+
+MAX_LOAD_CURVES = 16
+
+
+class CascadeModule(StagedModule):
+    model: RBFHopfield
+
+    def __init__(self, model: RBFHopfield, problem: AssignmentProblem, run: Run) -> None:
+        super().__init__(model, {"cascade": model}, run.plan)
+        self.problem, self.run = problem, run
+
+    def objective(self, batch: LoadBatch) -> Objective:
+        return CascadeCost(self.model, batch, self.plan.steps, self.run.seed)
+
+    @torch.no_grad()
+    def on_train_batch_end(self, outputs: Any, batch: LoadBatch, batch_idx: int) -> None:
+        """Log the best assignment seen, and draw the soft state of the best restart."""
+        model, problem, objective = self.model, self.problem, self.model.settings["objective"]
+        loads = problem.loads(model.assignment())
+        self.report("best", {"cost": problem.cost(loads, objective)})
+        self.report(
+            "load", {str(k): load for k, load in enumerate(loads[:MAX_LOAD_CURVES].tolist())}
+        )
+        shares = model.shares(model())
+        leader = shares[batch.cost(batch.loads(shares), objective).argmin()]
+        chart = shares_chart(leader.double().cpu().numpy(), loads, problem.ideal_load)
+        writer: SummaryWriter = self.run.logger.experiment
+        writer.add_figure("assignment", chart, self.plan.steps_after(self.current_epoch + 1), False)
+
+
+class CascadeTask:
+    """Creating the task checks its config; calling it does the work."""
+
+    def __init__(self, config: Mapping[str, Any], resume: bool = False) -> None:
+        self.run = Run(config, resume)
+        self.problem = self.run.data(AssignmentProblem, "data=table1, data=random or data=file")
+        jobs, machines = self.problem.times.shape
+        self.model = self.run.model(RBFHopfield, jobs=jobs, machines=machines)
+
+    def __call__(self) -> float:
+        """Train and save. Returns the cost of the best assignment."""
+        run, model, problem = self.run, self.model, self.problem
+        objective, afresh = model.settings["objective"], run.config["init_from"] is None
+        batch = model.prepare(problem, run.seed) if afresh else model.carry_on(problem)
+        run.start()
+        run.fit(CascadeModule(model, problem, run), WholeBatches(batch), watch="best/cost")
+
+        prices, machine = equilibrium_prices(batch)[0, :, 0].numpy(), model.assignment()
+        result = checked_result(problem, "rbf_hopfield", objective, machine, prices)
+        baseline, loads = (
+            problem.cost(problem.loads(min_min(problem)), objective),
+            problem.loads(machine),
+        )
+        scores = {"objective": result.objective, "bound": result.bound, "min_min": baseline}
+        run.finish(model, scores | {"loads": loads.tolist(), "assignment": machine.tolist()})
+        print(f"{len(problem):,} jobs on {len(loads):,} machines, by {objective}")
+        for name, value in zip(["Network", "Lower bound", "Min-Min"], scores.values(), strict=True):
+            print(f"{name:<12} {value:>16,.3f}")
+        print(f"\nLoads: {', '.join(f'{load:.10g}' for load in loads)}\nSaved in {run.folder}")
+        return result.objective
