@@ -26,3 +26,4 @@ benchmarks: install
 	$(BIN)/python benchmarks/labelling.py
 	$(BIN)/python benchmarks/generation.py
 	$(BIN)/python benchmarks/selectors_quality.py
+	$(BIN)/python benchmarks/assignment.py $(BRAUN)

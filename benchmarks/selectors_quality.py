@@ -2,7 +2,7 @@
 
 import statistics
 
-from timing import train
+from timing import medians, seconds, train
 
 import hybrid_sched as hs
 from hybrid_sched.flowshop.dataset import labelled_table
@@ -43,3 +43,10 @@ if __name__ == "__main__":
     print("| --- " * 7 + "|")
     for override in RUNS:
         print(row(override, fresh), flush=True)
+
+    shops, model = (
+        hs.generate(replicates=167),
+        hs.create_model("two_tier_selector", pretrained=True),
+    )
+    took = medians({"select": lambda: seconds(lambda: model.select(shops))}, rounds=5)["select"]
+    print(f"\nThe pretrained selector picks for {len(shops):,} shops in {took:.2f} s")

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import matplotlib
 import pytest
 import torch
 from hypothesis import settings
@@ -8,6 +9,7 @@ import hybrid_sched as hs
 from hybrid_sched.cli import main
 from hybrid_sched.flowshop.dataset import labelled_table
 
+matplotlib.use("agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

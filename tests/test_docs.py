@@ -1,10 +1,13 @@
+import json
 import re
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import pytest
 
 import hybrid_sched as hs
 from hybrid_sched.flowshop import lists, rules
+from hybrid_sched.zoo import registry
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -16,7 +19,7 @@ def examples(page):
 
 @pytest.fixture
 def restored_tables():
-    before = [(table, dict(table)) for table in (lists.ORDERS, rules.RULES)]
+    before = [(table, dict(table)) for table in (lists.ORDERS, rules.RULES, registry._MODELS)]
     yield
     for table, entries in before:
         table.clear()
@@ -37,3 +40,17 @@ def test_the_examples_run(page, table, tmp_path, monkeypatch):
 def test_the_links_lead_somewhere(page):
     for target in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text(encoding="utf-8")):
         assert (page.parent / target).exists(), target
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.name)
+def test_the_notebooks_run_and_draw_their_pictures(path, tmp_path, monkeypatch):
+    cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
+    shown, names = [], {}
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(plt, "show", lambda: shown.append(plt.gcf().canvas.draw()))
+    for cell in cells:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), names)
+    plt.close("all")
+    outputs = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
+    assert len(shown) == sum("image/png" in output for output in outputs) > 0

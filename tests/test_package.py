@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import hybrid_sched as hs
+from hybrid_sched.cli import COMMANDS
 
 ROOT = Path(__file__).parents[1]
 
@@ -18,7 +19,7 @@ def python(*arguments, **options):
     return done
 
 
-@pytest.mark.parametrize("words", [["--help"], ["train", "--help"]])
+@pytest.mark.parametrize("words", [["--help"], *([command, "--help"] for command in COMMANDS)])
 def test_help_loads_no_heavy_library(words):
     done = python("-X", "importtime", "-m", "hybrid_sched", *words)
     loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}

@@ -84,7 +84,7 @@ def test_schedules_equal_the_reference(name, device):
 
 
 def test_the_suite_agrees_with_table_vi():
-    """The paper's rows 11 to 20 are our `all` heuristics; see docs/heuristics.md."""
+    """The paper's rows 11 to 20 are our `all` heuristics; see docs/papers.md."""
     printed = {"all-edd-longest": 21.65, "all-emdd-skip": 24.33, "moore-emdd-longest": 19.09}
     suite = hs.generate(5, seed=3)
     shares = 100 * (hs.label(suite, list(printed)) / hs.features(suite)[:, :1]).mean(dim=0)

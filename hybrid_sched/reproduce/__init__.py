@@ -1,0 +1,1 @@
+"""Both papers' experiments, run again and set beside the printed figures."""
