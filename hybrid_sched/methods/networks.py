@@ -25,12 +25,21 @@ ANNEALING_STEPS, TRAINING_STEPS = 2000, 500
 CHUNK_PAIRS = {"cpu": 2**17, "cuda": 2**26}
 """Restarts × instances × jobs × machines in one batch."""
 
+LARGE = 2**18
+"""Jobs × machines above which time is better spent on steps than on restarts."""
+
 Problems = Sequence[AssignmentProblem]
 
 
 def hopfield(
-    problems: Problems, request: Request, *, objective: str = "makespan", restarts: int = RESTARTS
+    problems: Problems,
+    request: Request,
+    *,
+    objective: str = "makespan",
+    restarts: int | None = None,
 ) -> list[Result]:
+    if restarts is None:
+        restarts = RESTARTS if max(each.times.size for each in problems) <= LARGE else 1
     network, device = HopfieldAnnealer(objective, restarts), resolve_device(request.device)
 
     def anneal(indices: list[int]) -> dict[int, Result]:

@@ -120,6 +120,7 @@ class HopfieldAnnealer(nn.Module):
         herd = size * size.new_tensor(herds).view(-1, 1, 1, 1)
         moving, dice = torch.full_like(typical, MOVING), torch.empty_like(own[..., :1, :])
         best = BestSeen(batch, objective)
+        best.offer(_drawn(shares, random))
         for step, progress in enumerate(budget.progress()):
             if step % READ_EVERY == 0:
                 best.offer(shares)
@@ -133,6 +134,16 @@ class HopfieldAnnealer(nn.Module):
             swung = (loads - before).abs_().gt_(herd).amax(dim=-2, keepdim=True)
             moving.mul_(1.02 - 0.22 * swung).clamp_(1e-4, MOVING)
         best.offer(shares)
+        best.offer(_drawn(shares, random))
         if isinstance(energy, _Balance):
             prices = torch.cat([prices, *energy.prices], dim=-1)
         return Solution(best.machine, prices.mT)
+
+
+def _drawn(shares: Tensor, random: torch.Generator) -> Tensor:
+    """Each job on a machine drawn by its shares, as the highest of [..., machines, jobs].
+
+    When there was no time to harden them, this keeps the loads that taking the largest would not.
+    """
+    dice = torch.empty_like(shares[..., :1, :]).uniform_(0.001, 0.999, generator=random)
+    return shares.cumsum(dim=-2).ge_(dice)  # the first of equal maxima wins
