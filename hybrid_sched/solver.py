@@ -18,7 +18,7 @@ METHODS: dict[type, dict[str, str]] = {
     FlowShopProblem: {"auto": "flowshop:auto", "selector": "flowshop:selector"}
     | dict.fromkeys(HEURISTICS, "flowshop:heuristic"),
     AssignmentProblem: {
-        "auto": "networks:hopfield",
+        "auto": "networks:auto",
         "hopfield": "networks:hopfield",
         "rbf_hopfield": "networks:rbf_hopfield",
         "min_min": "greedy:greedy",

@@ -5,7 +5,6 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import pytest
 
-import hybrid_sched as hs
 from hybrid_sched.flowshop import lists, rules
 from hybrid_sched.zoo import registry
 
@@ -28,11 +27,8 @@ def restored_tables():
 
 @pytest.mark.usefixtures("restored_tables")
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_the_examples_run(page, table, tmp_path, monkeypatch):
+def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("runs/first").mkdir(parents=True)
-    model = hs.create_model("two_tier_selector").fit_table(table, 1)
-    hs.save_model(model, "runs/first/model.safetensors")
     exec(compile("\n".join(examples(page)), page.name, "exec"), {})
 
 

@@ -129,6 +129,12 @@ def test_hopfield_and_its_bound_are_near_the_published_lp_bound(shared_data):
     assert np.mean(np.divide([result.objective for result in results], lp)) < 1.007
 
 
+def test_auto_falls_back_on_min_min_when_annealing_is_cut_short():
+    (problem,) = hs.generate_assignments(jobs=200, machines=20, kind="job_correlated", noise=0)
+    assert hs.solve(problem, iterations=1).objective == hs.solve(problem, "min_min").objective
+    assert hs.solve(problem).method == "hopfield"
+
+
 def test_hopfield_spreads_jobs_over_identical_machines():
     (problem,) = hs.generate_assignments(jobs=300, kind="job_correlated", noise=0)
     result = hs.solve(problem, "hopfield")

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from hybrid_sched.assignment.batch import LoadBatch
 from hybrid_sched.assignment.bounds import checked_result
+from hybrid_sched.assignment.heuristics import min_min
 from hybrid_sched.assignment.prices import equilibrium_prices
 from hybrid_sched.assignment.problem import AssignmentProblem
 from hybrid_sched.budget import Budget
@@ -27,6 +28,9 @@ CHUNK_PAIRS = {"cpu": 2**17, "cuda": 2**26}
 
 LARGE = 2**18
 """Jobs × machines above which time is better spent on steps than on restarts."""
+
+DOUBTFUL = 1.02
+"""The ratio of objective to bound above which `auto` tries Min-Min too."""
 
 Problems = Sequence[AssignmentProblem]
 
@@ -60,6 +64,24 @@ def hopfield(
     chunks = _chunks(problems, CHUNK_PAIRS[device.type] // network.settings["restarts"])
     results = {k: v for part in map_on_cores(anneal, chunks, device) for k, v in part.items()}
     return [results[index] for index in range(len(problems))]
+
+
+def auto(
+    problems: Problems,
+    request: Request,
+    *,
+    objective: str = "makespan",
+    restarts: int | None = None,
+) -> list[Result]:
+    """`hopfield`, or Min-Min where that does better, as it can when annealing is cut short."""
+    results = hopfield(problems, request, objective=objective, restarts=restarts)
+    for index, (problem, result) in enumerate(zip(problems, results, strict=True)):
+        if result.objective > DOUBTFUL * result.bound:
+            greedy = Result.of_assignment(
+                problem, "min_min", objective, min_min(problem), result.bound
+            )
+            results[index] = min(result, greedy, key=lambda each: each.objective)
+    return results
 
 
 def rbf_hopfield(
