@@ -21,7 +21,8 @@ def as_floats(what: str, values: Any, ndim: int = 1) -> Floats:
     shape = "a list" if ndim == 1 else "a table"
     try:
         array = np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
-        if array.dtype.kind not in "iufO":
+        text = array.dtype == object and any(isinstance(value, str) for value in array.flat)
+        if text or array.dtype.kind not in "iufO":
             raise TypeError("it holds text, dates or truth values")
         if array.dtype in (np.float16, np.float32):
             # Widening would turn a float32 0.1 into 0.10000000149; its shortest spelling does not.

@@ -1,5 +1,6 @@
 """A solved problem. Every schedule is checked, and its objective recomputed from its times."""
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -67,13 +68,18 @@ class Result:
         _require(machine.min() >= 0 and machine.max() < machines, "an unknown machine is used")
         work = problem.times[np.arange(count), machine]
         _require(np.isfinite(work).all(), "a job is on a machine that cannot run it")
-        start, loads = np.empty(count), problem.busy_until.tolist()
+        start, loads = np.empty(count), problem.from_zero.busy_until.tolist()
         for job, (where, time) in enumerate(zip(machine.tolist(), work.tolist(), strict=True)):
             start[job] = loads[where]
             loads[where] += time
-        value = problem.cost(np.array(loads), objective)
-        rows = machine[None], start[None], (start + work)[None]
-        return cls(problem, method, value, _met(bound, value), *rows, np.zeros(count, dtype=bool))
+        first, value = (
+            float(problem.busy_until.min()),
+            problem.from_zero.cost(np.array(loads), objective),
+        )
+        origin = first if objective == "makespan" else 0
+        value, starts, ends = origin + value, first + start[None], first + (start + work)[None]
+        bound, tardy = _met(bound, value, origin), np.zeros(count, dtype=bool)
+        return cls(problem, method, value, bound, machine[None], starts, ends, tardy)
 
     @property
     def optimal(self) -> bool:
@@ -124,9 +130,9 @@ def _require_no_overlap(machine: Integers, start: Integers, end: Integers) -> No
     _require(apart.all(), "two jobs overlap on a machine")
 
 
-def _met(bound: float, objective: float) -> float:
+def _met(bound: float, objective: float, origin: float = 0) -> float:
     """The bound; the objective itself where only rounding parts them."""
-    if abs(objective - bound) <= min(FLOAT_NOISE * objective, 0.5):
+    if abs(objective - bound) <= min(FLOAT_NOISE * (objective - origin) + math.ulp(origin), 0.5):
         return objective
     _require(bound < objective, "the bound is above the objective")
     return bound

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from inspect import Parameter, signature
 from pkgutil import resolve_name
-from typing import Any, overload
+from typing import Any, cast, overload
 
 from hybrid_sched.assignment.problem import OBJECTIVES, AssignmentProblem
 from hybrid_sched.errors import InputError, choice, real_number, seed_number, whole_number
@@ -49,9 +49,9 @@ def solve(
         iterations: Their number of steps. With a seed, and no time limit, the result is repeatable.
         options: Those of the method, such as `objective="balance"` or `model=`.
     """
-    if isinstance(problem, Problem) or not isinstance(problem, Iterable):
-        limits = {"time_limit": time_limit, "iterations": iterations}
-        return solve([problem], method, seed=seed, device=device, **limits, **options)[0]
+    single = (
+        not isinstance(problem, Iterable) or isinstance(problem, str) or hasattr(problem, "columns")
+    )
     request = Request(
         spelled_out(str(method)),
         None if time_limit is None else real_number("time_limit", time_limit, least=0.001),
@@ -59,7 +59,7 @@ def solve(
         seed_number("seed", seed),
         device,
     )
-    problems = list(problem)
+    problems = [problem] if single else list(cast(Iterable[Problem], problem))
     if not problems:
         return []
     kinds = [kind for kind in METHODS if all(isinstance(each, kind) for each in problems)]
@@ -70,7 +70,7 @@ def solve(
     run = resolve_name(f"hybrid_sched.methods.{table[choice('method', request.method, table)]}")
     _check_options(request.method, run, options)
     results: list[Result] = run(problems, request, **options)
-    return results
+    return results[0] if single else results
 
 
 def _check_options(method: str, run: Any, options: dict[str, Any]) -> None:

@@ -129,6 +129,32 @@ def test_hopfield_and_its_bound_are_near_the_published_lp_bound(shared_data):
     assert np.mean(np.divide([result.objective for result in results], lp)) < 1.007
 
 
+@pytest.mark.parametrize("objective", ["makespan", "balance"])
+@pytest.mark.parametrize("method", ["auto", "rbf_hopfield"])
+def test_timestamps_and_huge_stand_in_times_change_nothing(method, objective):
+    (problem,) = hs.generate_assignments(kind="related")
+    barred = np.eye(5, dtype=bool)[np.arange(50) % 5]
+    plain, awkward = (
+        hs.solve(
+            hs.AssignmentProblem(
+                np.where(barred, never, problem.times), [now, now + 7, now, now, now]
+            ),
+            method,
+            objective=objective,
+            iterations=50,
+        )
+        for never, now in [(np.inf, 0), (1e9, 1.7e12)]
+    )
+    shift = 1.7e12 * (objective == "makespan")
+    assert (awkward.objective, awkward.bound) == (plain.objective + shift, plain.bound + shift)
+
+
+def test_a_timestamp_does_not_hide_a_gap():
+    problem = hs.AssignmentProblem([[0.3, 0.3], [0.3, 0.3], [0.6, 0.6]], [1.7e12] * 2)
+    assert not hs.solve(problem, "min_min").optimal
+    assert hs.solve(problem, "rbf_hopfield", iterations=20).optimal
+
+
 def test_auto_falls_back_on_min_min_when_annealing_is_cut_short():
     (problem,) = hs.generate_assignments(jobs=200, machines=20, kind="job_correlated", noise=0)
     assert hs.solve(problem, iterations=1).objective == hs.solve(problem, "min_min").objective

@@ -22,9 +22,9 @@ from hybrid_sched.compute import one_thread, resolve_device
 from hybrid_sched.errors import InputError, seed_number, whole_number
 from hybrid_sched.io.files import write_bytes, writing
 from hybrid_sched.optim.plan import Plan
-from hybrid_sched.zoo.catalogue import RUN_MODEL as MODEL
 from hybrid_sched.zoo.catalogue import create_model, find_model
 from hybrid_sched.zoo.registry import describe
+from hybrid_sched.zoo.storage import RUN_MODEL as MODEL
 from hybrid_sched.zoo.storage import save_model
 
 from .progress import Progress
@@ -58,9 +58,10 @@ class Run:
             self.plan = Plan.of(config["optimizer"], reports)
             self.plan.optimizer(iter([nn.Parameter(torch.zeros(1))]))
         self.folder = Path(config["out"])
-        taken = [
-            name for name in (MODEL, METRICS, CONFIG, CHECKPOINT) if (self.folder / name).exists()
-        ]
+        if self.folder.exists() and not self.folder.is_dir():
+            raise InputError(f"out={self.folder} is a file. Give a folder.")
+        own = (MODEL, METRICS, CONFIG, CHECKPOINT, EVENTS, TensorBoardLogger.NAME_HPARAMS_FILE)
+        taken = [file.name for pattern in own for file in self.folder.glob(pattern)]
         if taken and not (resume or config["overwrite"]):
             raise InputError(
                 f"{self.folder} already has {taken[0]}. Choose another out=, or add overwrite=true."

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from hybrid_sched.assignment.problem import AssignmentProblem
+from hybrid_sched.compute import Device
 
 
 @dataclass(frozen=True)
@@ -19,20 +20,21 @@ class LoadBatch:
     whose answers are then measured in the problem's own numbers.
     """
 
-    times: Tensor  # [instances, machines, jobs]; 0 where forbidden
-    barred: Tensor  # [instances, machines, jobs]; inf where forbidden, otherwise 0
+    times: Tensor  # [instances, machines, jobs]; 0 where forbidden or useless
+    barred: Tensor  # [instances, machines, jobs]; inf there, otherwise 0
     busy: Tensor  # [instances, machines, 1]
     ideal: Tensor  # [instances, 1, 1]: P̄
 
     @classmethod
-    def of(cls, problems: Sequence[AssignmentProblem], device: torch.device) -> Self:
+    def of(cls, problems: Sequence[AssignmentProblem], device: Device) -> Self:
+        problems = [each.from_zero for each in problems]
         shape = len(problems), len(problems[0].machines), max(map(len, problems))
         times, units = (
             np.zeros(shape, dtype=np.float32),
             np.array([_unit(each) for each in problems]),
         )
         for padded, problem, unit in zip(times, problems, units, strict=True):
-            padded[:, : len(problem)] = problem.times.T / unit
+            padded[:, : len(problem)] = np.where(problem.usable, problem.times, np.inf).T / unit
         busy = np.stack([each.busy_until for each in problems]) / units[:, None]
         ideal = np.array([each.ideal_load for each in problems]) / units
         whole, busy_, ideal_ = (

@@ -19,7 +19,8 @@ ROUNDING = 1e-12
 
 def lower_bound(problem: AssignmentProblem, objective: str, *prices: Floats) -> float:
     """The best bound from each of `prices` [machines], two cheap guesses, and single jobs."""
-    allowed = np.isfinite(problem.times)
+    first, problem = float(problem.busy_until.min()), problem.from_zero
+    allowed = problem.usable
     times = np.where(allowed, problem.times, 0)
     total = times.sum(axis=0)
     by_speed = np.divide(allowed.sum(axis=0), total, out=np.zeros_like(total), where=total > 0)
@@ -39,7 +40,7 @@ def lower_bound(problem: AssignmentProblem, objective: str, *prices: Floats) -> 
     if (times == np.rint(times)).all() and not (problem.busy_until % 1).any():
         makespan = float(math.ceil(makespan))
     if objective == "makespan":
-        return makespan
+        return first + makespan
     ideal, slack = problem.ideal_load, ROUNDING * problem.ideal_load
     excesses = [(priced(w) - ideal * w.sum() - slack) / math.sqrt(w @ w) for w in guesses]
     return float(max(0, makespan - ideal - slack, *excesses) ** 2 / 2)

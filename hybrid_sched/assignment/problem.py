@@ -1,15 +1,15 @@
 """An assignment instance: each job's time on each machine."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from hybrid_sched.arrays import MAX_TIME, Floats, Integers, as_floats, as_names
-from hybrid_sched.errors import InputError
+from hybrid_sched.errors import InputError, unknown
 from hybrid_sched.io.files import PathLike
 from hybrid_sched.io.matrices import check_shape, read_matrix
 
@@ -28,7 +28,7 @@ class AssignmentProblem:
     def __init__(
         self,
         times: ArrayLike,
-        busy_until: ArrayLike | None = None,
+        busy_until: ArrayLike | Mapping[Any, float] | None = None,
         jobs: Iterable[Hashable] | None = None,
         machines: Iterable[Hashable] | None = None,
     ) -> None:
@@ -36,17 +36,18 @@ class AssignmentProblem:
         count, width = matrix.shape
         check_shape(count, width)
         rows, columns = getattr(times, "axes", (None, None))  # a DataFrame brings its own names
+        names = as_names("machines", columns if machines is None else machines, width)
         vars(self).update(
             times=matrix,
-            busy_until=as_floats("busy_until", [0] * width if busy_until is None else busy_until),
+            busy_until=as_floats("busy_until", _by_machine(busy_until, names)),
             jobs=as_names("jobs", rows if jobs is None else jobs, count),
-            machines=as_names("machines", columns if machines is None else machines, width),
+            machines=names,
         )
         self._check_times()
         self._check_busy()
 
     @classmethod
-    def read(cls, path: PathLike, format: str) -> Self:
+    def read(cls, path: PathLike, format: str | None = None) -> Self:
         """An instance in a benchmark format: `braun`, `fanjul` or `pcmax`."""
         times = read_matrix(path, format)
         try:
@@ -58,6 +59,23 @@ class AssignmentProblem:
     def ideal_load(self) -> float:
         """P̄ of Eq. 11: the mean load if every job ran on its fastest machine."""
         return self._least_work / len(self.machines)
+
+    @cached_property
+    def from_zero(self) -> Self:
+        """The same problem with time counted from when the first machine is free.
+
+        The best assignments are the same, and a timestamp in `busy_until` costs no precision.
+        """
+        first = self.busy_until.min()
+        return replace(self, busy_until=self.busy_until - first) if first else self
+
+    @property
+    def usable(self) -> NDArray[np.bool]:
+        """The pairs that a best assignment may use, whichever the objective: [jobs, machines].
+
+        A time over twice the least total work is worse than putting each job where it is fastest.
+        """
+        return self.times <= 2 * self._least_work
 
     def loads(self, machine: Integers) -> Floats:
         """Each machine's load when job i runs on `machine[i]`."""
@@ -107,3 +125,15 @@ class AssignmentProblem:
                 raise InputError(
                     f"Machine {name!r} has busy_until = {time:g}; give from 0 to {MAX_TIME:g}."
                 )
+
+
+def _by_machine(values: Any, machines: Sequence[Hashable]) -> Any:
+    """Values in the machines' order. A dict or Series names its machines; the rest get 0."""
+    if values is None:
+        values = {}
+    if not hasattr(values, "items"):
+        return values
+    named = dict(values.items())
+    if strangers := named.keys() - set(machines):
+        raise unknown("machine in busy_until", strangers.pop(), map(repr, machines))
+    return [named.get(machine, 0) for machine in machines]

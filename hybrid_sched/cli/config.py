@@ -42,6 +42,8 @@ def quote_paths(overrides: Sequence[str], config_dir: Path | None = None) -> lis
         if not config_dir.is_dir():
             raise InputError(f"--config-dir {config_dir} is not a folder.")
         quoted.append(f"hydra.searchpath=[{_literal(f'file://{config_dir.resolve()}')}]")
+        command = shlex.join(["hybrid-sched", "train", "--config-dir", str(config_dir)])
+        quoted.append(f"command={_literal(command)}")
     return quoted
 
 
@@ -106,10 +108,16 @@ def _plain(config: DictConfig) -> Settings:
     if not isinstance(settings["overwrite"], bool):
         raise InputError(f"overwrite must be true or false, not {settings['overwrite']!r}.")
     if "command" in settings:
-        given = HydraConfig.get().overrides.task
-        words = [word for word in given if word.partition("=")[0] not in ("out", "overwrite")]
-        settings["command"] = shlex.join([*settings["command"].split(), *words])
+        settings["command"] += "".join(f" {shlex.quote(word)}" for word in _as_typed(config))
     return settings
+
+
+def _as_typed(config: DictConfig) -> Iterator[str]:
+    """The overrides that decide what is trained, with paths unquoted again."""
+    for word in HydraConfig.get().overrides.task:
+        key = word.partition("=")[0]
+        if key not in ("out", "overwrite", "command"):
+            yield f"{key}={OmegaConf.select(config, key)}" if key in _PATH_KEYS else word
 
 
 @contextmanager
@@ -146,7 +154,11 @@ def _explained(name: str, overrides: Sequence[str]) -> Iterator[None]:
 
 def _keys_near(key: str, name: str, overrides: Sequence[str]) -> list[str]:
     """The settings beside the deepest part of `key` that exists, under the chosen groups."""
-    groups = [item for item in overrides if re.match(r"(experiment|data|model|optimizer)=", item)]
+    groups = [
+        item
+        for item in overrides
+        if re.match(r"(experiment|data|model|optimizer|hydra.searchpath)=", item)
+    ]
     node, prefix = hydra.compose(name, groups), ""
     for part in key.split(".")[:-1]:
         if not isinstance(node.get(part), DictConfig):

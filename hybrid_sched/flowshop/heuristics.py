@@ -149,6 +149,6 @@ def _checked(shops: Iterable[FlowShopProblem]) -> list[FlowShopProblem]:
         if shop.weight is not None and shop.weighted:
             raise InputError(
                 f"Shop {index} has unequal weights, but the heuristics count tardy jobs. "
-                "Only the methods auto and search take weights into account."
+                "Weights are for the methods auto and search; so far only auto is available."
             )
     return problems

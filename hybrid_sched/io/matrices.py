@@ -24,7 +24,7 @@ def check_shape(jobs: int, machines: int) -> None:
         )
 
 
-def read_matrix(path: PathLike, format: str) -> Floats:
+def read_matrix(path: PathLike, format: str | None) -> Floats:
     """The times [jobs, machines] in a file. Line breaks count as any other space."""
     parse, file = _FORMATS[choice("format", format, _FORMATS)], Path(path).expanduser()
     if not file.is_file():

@@ -76,7 +76,8 @@ def auto(
     """`hopfield`, or Min-Min where that does better, as it can when annealing is cut short."""
     results = hopfield(problems, request, objective=objective, restarts=restarts)
     for index, (problem, result) in enumerate(zip(problems, results, strict=True)):
-        if result.objective > DOUBTFUL * result.bound:
+        origin = problem.busy_until.min() if objective == "makespan" else 0
+        if result.objective - origin > DOUBTFUL * (result.bound - origin):
             greedy = Result.of_assignment(
                 problem, "min_min", objective, min_min(problem), result.bound
             )

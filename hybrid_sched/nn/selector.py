@@ -7,13 +7,14 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from hybrid_sched.compute import one_thread
+from hybrid_sched.compute import evaluating, one_thread
 from hybrid_sched.errors import InputError
 from hybrid_sched.flowshop.features import FEATURES, features
 from hybrid_sched.flowshop.names import HEURISTICS, spelled_out
 from hybrid_sched.flowshop.problem import FlowShopProblem
 from hybrid_sched.nn.objective import Objective, minimise
 from hybrid_sched.optim import GeneticAlgorithm
+from hybrid_sched.selection.sketch import sketch
 from hybrid_sched.selection.table import SelectionTable
 
 
@@ -65,10 +66,8 @@ class Selector(nn.Module):
     def picks(self, inputs: Tensor, stage: str | None = None) -> Tensor:
         """The number of the algorithm for each row of features: [instances]."""
         inputs = inputs.to(next(self.parameters(), self.trained.float()))
-        was_training = self.training
-        scores = self.eval().stage_scores(stage or list(self.stages())[-1], inputs)
-        self.train(was_training)
-        return scores.argmax(dim=1)
+        with evaluating(self):
+            return self.stage_scores(stage or list(self.stages())[-1], inputs).argmax(dim=1)
 
     def fit_table(
         self,
@@ -83,6 +82,8 @@ class Selector(nn.Module):
             for stage, part in self.stages().items():
                 minimise(self.objective(stage, table), optimizer(part.parameters()), steps)
         self.trained.fill_(True)
+        earlier = getattr(self, "card", {}).get("trained_on", ())
+        self.card = {"trained_on": sketch(table.features, earlier)}  # any old scores no longer hold
         return self
 
     def check_table(self, table: SelectionTable) -> None:

@@ -6,6 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from hybrid_sched.compute import evaluating
+
 Loss = Callable[[Any], Tensor]
 """Maps a Module to its scalar loss."""
 
@@ -14,7 +16,7 @@ PopulationLoss = Callable[[dict[str, Tensor]], Tensor]
 
 
 def population_loss(module: nn.Module, loss: Loss | None = None) -> PopulationLoss:
-    """`loss(module)` for a whole population, by `vmap`.
+    """`loss(module)` for a whole population, by `vmap`, in evaluation mode.
 
     Without `loss`, calling the module gives its loss. Such a module may bring a faster batched
     version of that call, as a method `population_loss`.
@@ -29,8 +31,12 @@ def population_loss(module: nn.Module, loss: Loss | None = None) -> PopulationLo
         result: Tensor = torch.func.functional_call(scored, named)
         return result
 
-    batched: PopulationLoss = torch.vmap(one_member, randomness="same")
-    return batched
+    def all_members(weights: dict[str, Tensor]) -> Tensor:
+        with evaluating(module):  # dropout or running statistics would change the loss each call
+            losses: Tensor = torch.vmap(one_member, randomness="same")(weights)
+        return losses
+
+    return all_members
 
 
 class _Scored(nn.Module):

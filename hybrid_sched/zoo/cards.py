@@ -41,7 +41,7 @@ def card_text(model: nn.Module) -> str:
     shown = {key: value for key, value in settings.items() if not isinstance(value, list)}
     weights = sum(parameter.numel() for parameter in model.parameters())
     lines = [f"{name}, {weights:,} weights", f"Settings: {_pairs(shown)}"]
-    if card:
+    if "scores" in card:
         counts = card["instances"]
         lines += [
             f"Data: {counts['train']:,} generated flow shops; {_pairs(card['data'])}",

@@ -10,9 +10,6 @@ from hybrid_sched.errors import InputError, unknown
 from hybrid_sched.zoo.registry import build, model_class, model_names
 from hybrid_sched.zoo.storage import load_model
 
-RUN_MODEL = "model.safetensors"
-"""The model's name in a run folder."""
-
 
 def list_models(pattern: str = "*", pretrained: bool = False) -> list[str]:
     """The names that match a shell-style pattern; with `pretrained`, only those with weights."""
@@ -39,7 +36,7 @@ def find_model(reference: str) -> nn.Module:
         return create_model(reference, pretrained=True)
     if reference.isidentifier() and not path.exists():
         raise unknown("model", reference, list_models(pretrained=True))
-    return load_model(path / RUN_MODEL if path.is_dir() else path)
+    return load_model(path)
 
 
 def _weights(name: str) -> Path:

@@ -1,5 +1,7 @@
 """Saving and loading models. A file holds weights and plain settings, never code."""
 
+from pathlib import Path
+
 import torch
 from torch import nn
 
@@ -9,6 +11,8 @@ from hybrid_sched.io.tensors import read_tensors, write_tensors
 from hybrid_sched.zoo.registry import build, describe, model_names, origin
 
 FORMAT_VERSION = 1
+RUN_MODEL = "model.safetensors"
+"""The model's name in a run folder."""
 
 
 def save_model(model: nn.Module, path: PathLike, overwrite: bool = False) -> None:
@@ -24,7 +28,9 @@ def save_model(model: nn.Module, path: PathLike, overwrite: bool = False) -> Non
 
 
 def load_model(path: PathLike) -> nn.Module:
-    """The model in a file, on the CPU and in evaluation mode."""
+    """The model in a file or run folder, on the CPU and in evaluation mode."""
+    if (path := Path(path).expanduser()).is_dir():
+        path /= RUN_MODEL
     weights, header = read_tensors(path, "model", FORMAT_VERSION)
     name = header["model"]
     if name not in model_names():

@@ -1,4 +1,5 @@
 import csv
+from dataclasses import replace
 
 import brute
 import numpy as np
@@ -27,6 +28,8 @@ def test_table_1_gives_the_papers_figures():
 def test_a_dataframe_brings_its_names():
     problem = hs.AssignmentProblem(pd.DataFrame([[1, 2]], index=["007"], columns=["saw", "mill"]))
     assert (problem.jobs, problem.machines) == (("007",), ("saw", "mill"))
+    for busy in ({"mill": 9}, pd.Series({"mill": 9, "saw": 0})):
+        assert replace(problem, busy_until=busy).busy_until.tolist() == [0, 9]
 
 
 @pytest.mark.parametrize(
@@ -37,6 +40,8 @@ def test_a_dataframe_brings_its_names():
         (([[1, 2], [np.nan, 1]],), "Job 1 has the time nan"),
         (([[-np.inf, 2]],), "Job 0"),
         (([[1, 2]], [0, -1]), "Machine 1 has busy_until"),
+        (([[1, 2]], {"saw": 1}), "Unknown machine in busy_until 'saw'"),
+        ((pd.DataFrame({"job": ["001"], "saw": [5]}),), "holds text"),
         (([[1, 2]], [0]), "1 values for 2 machines"),
         (([[1, 2], [1]],), "table of numbers"),
         (([1, 2],), "table of numbers"),

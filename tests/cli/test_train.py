@@ -126,6 +126,14 @@ def test_any_folder_name_works_and_is_not_overwritten_unasked(cli, folder):
     assert Path(folder, "notes.txt").read_text() == "mine"
 
 
+@pytest.mark.parametrize("out", [".", "events.out.tfevents.1"])
+def test_other_peoples_logs_are_safe(cli, out):
+    Path("events.out.tfevents.1").write_text("mine")
+    status, _, error = cli("train", f"out={out}")
+    assert (status, error.count("\n")) == (2, 1)
+    assert Path("events.out.tfevents.1").read_text() == "mine"
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

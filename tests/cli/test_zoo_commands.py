@@ -27,7 +27,7 @@ def test_models_lists_scores_and_prints_cards(cli):
 
 
 def test_a_cards_command_retrains_the_same_model(cli):
-    cli("train", *SMALL, "optimizer.generations=5", "seed=3", "out=a")
+    cli("train", *SMALL, "optimizer.generations=5", "init_from=one_tier_selector", "out=a")
     first = hs.load_model("a/model.safetensors")
     cli(*shlex.split(first.card["command"])[1:], "out=b")
     assert Path("a/model.safetensors").read_bytes() == Path("b/model.safetensors").read_bytes()
@@ -104,9 +104,9 @@ def test_a_researchers_own_model_from_outside_the_checkout(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
 
-    def command(*words):
+    def command(*words, data=SMALL):
         return subprocess.run(
-            [sys.executable, "-m", "hybrid_sched", *words, *SMALL],
+            [sys.executable, "-m", "hybrid_sched", *words, *data],
             cwd=tmp_path,
             env=os.environ | {"PYTHONPATH": str(tmp_path)},
             capture_output=True,
@@ -117,8 +117,12 @@ def test_a_researchers_own_model_from_outside_the_checkout(tmp_path):
     own = ["train", "--config-dir", "my_conf", "experiment=wide", "model.width=7"]
     assert command(*own, "optimizer.generations=5", "out=ga").returncode == 0
     assert command(*own, "optimizer=adam", "optimizer.steps=5", "out=adam").returncode == 0
+    assert "Did you mean 'model.width'" in command(*own, "model.widht=3").stderr
     assert "imports=my_lab" in command("evaluate", "ga").stderr
     assert "Hit rate" in command("evaluate", "ga", "imports=my_lab").stdout
+
+    card = command("models", "ga", "imports=my_lab", data=[]).stdout
+    assert f"Retrain: hybrid-sched {' '.join(own)} optimizer" in card
 
     installed = tmp_path / "my_lab-1.dist-info"
     installed.mkdir()

@@ -61,6 +61,14 @@ def test_one_batched_call_scores_each_member_as_a_loop_would():
         assert error(twin).item() == pytest.approx(loss.item(), rel=1e-5)
 
 
+def test_batch_norm_and_dropout_are_scored_in_evaluation_mode():
+    model = nn.Sequential(nn.Linear(3, 4), nn.BatchNorm1d(4), nn.Dropout(), nn.Linear(4, 1))
+    ga = GeneticAlgorithm(model.parameters())
+    loss = ga.step(ga.closure(model, error), generations=3)
+    assert model[2].training
+    assert error(model.eval()).item() == pytest.approx(loss.item(), rel=1e-5)
+
+
 def test_trained_weights_survive_a_new_optimizer():
     line = nn.Linear(3, 1)
     nn.utils.vector_to_parameters(torch.tensor([2, -3, 0.5, 1]), line.parameters())

@@ -12,6 +12,7 @@ from hybrid_sched.flowshop.dataset import labelled_table
 from hybrid_sched.selection.metrics import score
 from hybrid_sched.selection.sketch import share_seen, sketch
 from hybrid_sched.zoo import registry
+from hybrid_sched.zoo.cards import card_text
 
 SHIPPED = ["one_tier_selector", "two_tier_selector"]
 
@@ -51,6 +52,12 @@ def test_the_shipped_selectors_beat_the_single_best_as_their_cards_say(name):
     assert scores["hit_rate"] == pytest.approx(model.card["scores"]["hit_rate"], abs=0.012)
     assert scores["hit_rate"] > scores["single_best_hit_rate"] + 0.01
     assert scores["cost"] < scores["single_best_cost"]
+
+
+def test_training_further_voids_the_cards_scores(table):
+    model = hs.create_model("one_tier_selector", pretrained=True).fit_table(table, 1)
+    assert "Hit rate" not in card_text(model)
+    assert share_seen(table.features, model.card["trained_on"]) == 1
 
 
 def test_selecting_needs_neither_lightning_nor_hydra():
