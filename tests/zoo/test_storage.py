@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 import torch
 from safetensors.torch import save_file
@@ -21,6 +23,32 @@ def test_a_model_comes_back_whole(name, table, tmp_path):
     assert (type(loaded), loaded.settings) == (type(model), model.settings)
     assert torch.equal(loaded(table.features), model(table.features))
     assert loaded.select(shops) == model.select(shops)
+
+
+def test_files_of_format_1_still_open():
+    """These files stand for users' own: never write them again."""
+    stored = Path(__file__).with_name("format_1")
+    selector = hs.load_model(stored / "selector.safetensors")
+    assert selector(torch.arange(1.0, 9)[None])[0].tolist() == pytest.approx(
+        [0.99531, 0.99913, 0.99899], abs=1e-4
+    )
+    assert hs.load_model(stored / "cascade.safetensors").assignment().tolist() == [
+        1,
+        0,
+        2,
+        2,
+        1,
+        0,
+        1,
+        1,
+        1,
+        2,
+        0,
+        0,
+        0,
+        2,
+        2,
+    ]
 
 
 def test_nothing_is_replaced_unasked_or_left_half_written(path):
