@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
+_GRACE = 0.1
+"""The share of the time by which the clock must lead the steps before it counts."""
+
 
 @dataclass(frozen=True)
 class Budget:
@@ -35,6 +38,3 @@ class Budget:
             if step and done >= 1:
                 return
             yield min(done, 1)
-
-
-_GRACE = 0.1

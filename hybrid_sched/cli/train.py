@@ -39,13 +39,16 @@ def run(arguments: Namespace) -> None:
         if len(overrides) > 1:
             raise InputError("resume= goes on with the run's own settings; give it no others.")
         folder = Path(resumed[0].removeprefix("resume=")).expanduser()
-        _task(config.stored(folder / "config.yaml") | {"out": str(folder)}, resume=True)()
-    elif arguments.cfg:
-        print(config.as_yaml(config.compose("train", overrides)), end="")
-    elif arguments.multirun:
+        settings = config.stored(folder / "config.yaml") | {"out": str(folder)}
+    elif arguments.multirun and not arguments.cfg:
         config.sweep("train", overrides, _task)
+        return
     else:
-        _task(config.compose("train", overrides))()
+        settings = config.compose("train", overrides)
+    if arguments.cfg:
+        print(config.as_yaml(settings), end="")
+    else:
+        _task(settings, resume=bool(resumed))()
 
 
 def _task(settings: dict[str, Any], resume: bool = False) -> Any:

@@ -60,9 +60,8 @@ class CascadeCost(Objective):
     def _soft_cost(self, state: Tensor, progress: float) -> Tensor:
         batch, shares = self._batch, self.cascade.shares(state)
         loads = batch.loads(shares)
-        spread = (shares * (1 - shares) * batch.times.square()).sum(-1, keepdim=True) * (
-            SPLIT_PENALTY * progress
-        )
+        variance = (shares * (1 - shares) * batch.times.square()).sum(dim=-1, keepdim=True)
+        spread = SPLIT_PENALTY * progress * variance
         if self._objective == "balance":
             return batch.cost(loads, "balance") + spread.sum(dim=(-2, -1)) / 2
         makespan = loads.detach().amax(dim=-2, keepdim=True)

@@ -32,23 +32,8 @@ def test_files_of_format_1_still_open():
     assert selector(torch.arange(1.0, 9)[None])[0].tolist() == pytest.approx(
         [0.99531, 0.99913, 0.99899], abs=1e-4
     )
-    assert hs.load_model(stored / "cascade.safetensors").assignment().tolist() == [
-        1,
-        0,
-        2,
-        2,
-        1,
-        0,
-        1,
-        1,
-        1,
-        2,
-        0,
-        0,
-        0,
-        2,
-        2,
-    ]
+    machines = hs.load_model(stored / "cascade.safetensors").assignment()
+    assert "".join(map(str, machines)) == "102210111200022"
 
 
 def test_nothing_is_replaced_unasked_or_left_half_written(path):
