@@ -72,10 +72,7 @@ class Result:
         for job, (where, time) in enumerate(zip(machine.tolist(), work.tolist(), strict=True)):
             start[job] = loads[where]
             loads[where] += time
-        first, value = (
-            float(problem.busy_until.min()),
-            problem.from_zero.cost(np.array(loads), objective),
-        )
+        first, value = problem.first_free, problem.from_zero.cost(np.array(loads), objective)
         origin = first if objective == "makespan" else 0
         value, starts, ends = origin + value, first + start[None], first + (start + work)[None]
         bound, tardy = _met(bound, value, origin), np.zeros(count, dtype=bool)

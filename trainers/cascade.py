@@ -68,10 +68,8 @@ class CascadeTask:
 
         prices, machine = equilibrium_prices(batch)[0, :, 0].numpy(), model.assignment()
         result = checked_result(problem, "rbf_hopfield", objective, machine, prices)
-        baseline, loads = (
-            problem.cost(problem.loads(min_min(problem)), objective),
-            problem.loads(machine),
-        )
+        loads = problem.loads(machine)
+        baseline = problem.cost(problem.loads(min_min(problem)), objective)
         scores = {"objective": result.objective, "bound": result.bound, "min_min": baseline}
         run.finish(model, scores | {"loads": loads.tolist(), "assignment": machine.tolist()})
         print(f"{len(problem):,} jobs on {len(loads):,} machines, by {objective}")

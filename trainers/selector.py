@@ -48,10 +48,8 @@ class SelectorTask:
         print("Generating and labelling flow shops", file=sys.stderr)
         tables = self.data.tables(run.device)
         run.start()
-        single_best, data = (
-            tables["train"].single_best,
-            WholeBatches(tables["train"], tables["val"]),
-        )
+        single_best = tables["train"].single_best
+        data = WholeBatches(tables["train"], tables["val"])
         run.fit(SelectorModule(model, run.plan, single_best), data, watch="val/hit_rate")
         model.trained.fill_(True)
 

@@ -29,10 +29,8 @@ class LoadBatch:
     def of(cls, problems: Sequence[AssignmentProblem], device: Device) -> Self:
         problems = [each.from_zero for each in problems]
         shape = len(problems), len(problems[0].machines), max(map(len, problems))
-        times, units = (
-            np.zeros(shape, dtype=np.float32),
-            np.array([_unit(each) for each in problems]),
-        )
+        times = np.zeros(shape, dtype=np.float32)
+        units = np.array([_unit(each) for each in problems])
         for padded, problem, unit in zip(times, problems, units, strict=True):
             padded[:, : len(problem)] = np.where(problem.usable, problem.times, np.inf).T / unit
         busy = np.stack([each.busy_until for each in problems]) / units[:, None]
@@ -51,10 +49,12 @@ class LoadBatch:
         """[..., machines, 1], for each job's `shares` of the machines [..., machines, jobs]."""
         return (shares * self.times).sum(dim=-1, keepdim=True) + self.busy
 
-    def hard_loads(self, machine: Tensor) -> Tensor:
-        """[..., machines, 1], for each job's `machine` [..., 1, jobs]."""
+    def hard_cost(self, machine: Tensor, objective: str) -> Tensor:
+        """[...], for each job's `machine` [..., 1, jobs]."""
         shape = *machine.shape[:-3], *self.times.shape
-        return self.loads(self.times.new_zeros(shape).scatter_(-2, machine, 1))
+        return self.cost(
+            self.loads(self.times.new_zeros(shape).scatter_(-2, machine, 1)), objective
+        )
 
     def cost(self, loads: Tensor, objective: str) -> Tensor:
         """[...], for `loads` [..., machines, 1]."""
@@ -78,9 +78,7 @@ class BestSeen:
     def offer(self, states: Tensor) -> None:
         """Consider each job on its highest state [restarts, instances, machines, jobs]."""
         machine = states.max(dim=-2, keepdim=True).indices
-        cost, restart = self._batch.cost(self._batch.hard_loads(machine), self._objective).min(
-            dim=0
-        )
+        cost, restart = self._batch.hard_cost(machine, self._objective).min(dim=0)
         better = cost < self.cost
         if better.any():
             winner = machine[restart, torch.arange(len(cost), device=cost.device), 0]

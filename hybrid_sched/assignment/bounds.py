@@ -19,7 +19,7 @@ ROUNDING = 1e-12
 
 def lower_bound(problem: AssignmentProblem, objective: str, *prices: Floats) -> float:
     """The best bound from each of `prices` [machines], two cheap guesses, and single jobs."""
-    first, problem = float(problem.busy_until.min()), problem.from_zero
+    first, problem = problem.first_free, problem.from_zero
     allowed = problem.usable
     times = np.where(allowed, problem.times, 0)
     total = times.sum(axis=0)

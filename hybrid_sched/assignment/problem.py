@@ -60,13 +60,18 @@ class AssignmentProblem:
         """P̄ of Eq. 11: the mean load if every job ran on its fastest machine."""
         return self._least_work / len(self.machines)
 
+    @property
+    def first_free(self) -> float:
+        """When the first machine is free."""
+        return float(self.busy_until.min())
+
     @cached_property
     def from_zero(self) -> Self:
-        """The same problem with time counted from when the first machine is free.
+        """The same problem with time counted from `first_free`.
 
         The best assignments are the same, and a timestamp in `busy_until` costs no precision.
         """
-        first = self.busy_until.min()
+        first = self.first_free
         return replace(self, busy_until=self.busy_until - first) if first else self
 
     @property

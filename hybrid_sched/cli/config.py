@@ -62,9 +62,8 @@ def stored(path: Path) -> Settings:
     return cast(Settings, OmegaConf.to_container(OmegaConf.load(path)))
 
 
-def import_modules(settings: Settings) -> None:
+def import_modules(names: object) -> None:
     """Import the user's own modules, which register their models."""
-    names = settings["imports"]
     for name in names if isinstance(names, list) else [names]:
         try:
             import_module(str(name))

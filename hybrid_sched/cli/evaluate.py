@@ -24,7 +24,7 @@ def run(arguments: Namespace) -> None:
     from hybrid_sched.cli import config
 
     settings = config.compose("evaluate", config.quote_paths(arguments.overrides))
-    config.import_modules(settings)
+    config.import_modules(settings["imports"])
 
     from hybrid_sched.compute import resolve_device
     from hybrid_sched.flowshop.dataset import labelled_table
@@ -43,10 +43,8 @@ def run(arguments: Namespace) -> None:
     if not isinstance(model, Selector) or not model.trained:
         raise InputError(f"evaluate scores trained selectors, and {arguments.model} is not one.")
 
-    table, card = (
-        labelled_table(generate(**settings["data"]), model.algorithms, device),
-        card_of(model),
-    )
+    card = card_of(model)
+    table = labelled_table(generate(**settings["data"]), model.algorithms, device)
     model.check_table(table)
     picks = model.to(device).picks(table.features).cpu()
     baseline = card.get("single_best", table.algorithms[table.single_best])

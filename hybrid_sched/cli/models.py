@@ -22,6 +22,6 @@ def run(arguments: Namespace) -> None:
     from hybrid_sched.zoo.catalogue import find_model
 
     imports = [word for word in arguments.words if word.startswith("imports=")]
-    import_modules({"imports": [word.removeprefix("imports=") for word in imports]})
+    import_modules([word.removeprefix("imports=") for word in imports])
     cards = [card_text(find_model(word)) for word in arguments.words if word not in imports]
     print("\n\n".join(cards) or listing())

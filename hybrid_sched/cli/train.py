@@ -54,5 +54,5 @@ def run(arguments: Namespace) -> None:
 def _task(settings: dict[str, Any], resume: bool = False) -> Any:
     from hybrid_sched.cli import config
 
-    config.import_modules(settings)
+    config.import_modules(settings["imports"])
     return resolve_name(settings["task"])(settings, resume)

@@ -146,7 +146,7 @@ def _checked(shops: Iterable[FlowShopProblem]) -> list[FlowShopProblem]:
             raise InputError(
                 f"Shop {index} has {len(shop):,} jobs; the heuristics take at most {MAX_JOBS:,}."
             )
-        if shop.weight is not None and shop.weighted:
+        if shop.weighted:
             raise InputError(
                 f"Shop {index} has unequal weights, but the heuristics count tardy jobs. "
                 "Weights are for the methods auto and search; so far only auto is available."

@@ -1,4 +1,4 @@
-"""The methods behind `solve`. Each takes a list of problems and a `Request`, and checks its own.
+"""The methods behind `solve`. Each takes a list of problems and a `Request`.
 
 A method's options are its keyword-only parameters.
 """

@@ -76,7 +76,7 @@ def auto(
     """`hopfield`, or Min-Min where that does better, as it can when annealing is cut short."""
     results = hopfield(problems, request, objective=objective, restarts=restarts)
     for index, (problem, result) in enumerate(zip(problems, results, strict=True)):
-        origin = problem.busy_until.min() if objective == "makespan" else 0
+        origin = problem.first_free if objective == "makespan" else 0
         if result.objective - origin > DOUBTFUL * (result.bound - origin):
             greedy = Result.of_assignment(
                 problem, "min_min", objective, min_min(problem), result.bound

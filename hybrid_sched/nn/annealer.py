@@ -98,9 +98,7 @@ class HopfieldAnnealer(nn.Module):
         objective, restarts = self.settings["objective"], self.settings["restarts"]
         random = torch.Generator(batch.times.device).manual_seed(seed)
         noise = batch.times.new_empty(restarts, *batch.times.shape).normal_(generator=random)
-        times = (
-            noise.mul_(JITTER).add_(1).mul_(batch.times)
-        )  # [restarts, instances, machines, jobs]
+        times = noise.mul_(JITTER).add_(1).mul_(batch.times)
 
         prices = equilibrium_prices(batch, budget)
         priced = times * prices.float() + batch.barred

@@ -10,7 +10,7 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from hybrid_sched.arrays import Integers, as_floats
+from hybrid_sched.arrays import Floats, Integers, as_floats
 from hybrid_sched.assignment.batch import LoadBatch
 from hybrid_sched.assignment.problem import OBJECTIVES, AssignmentProblem
 from hybrid_sched.errors import InputError, choice, whole_number
@@ -97,10 +97,7 @@ class RBFHopfield(nn.Module):
                 raise InputError(
                     f"{name} must be {jobs} jobs × {machines} machines, not {given.shape}."
                 )
-        batch, random = (
-            LoadBatch.of([problem], self.inputs.device),
-            torch.Generator().manual_seed(seed),
-        )
+        batch, random = self._begin(problem, liking), torch.Generator().manual_seed(seed)
 
         def noise(like: Tensor) -> Tensor:
             return torch.randn(like.shape, generator=random).to(like)
@@ -108,8 +105,6 @@ class RBFHopfield(nn.Module):
         logs = (batch.times[0] + 0.1).log()
         standard = (logs - logs.mean()) / (logs.std(correction=0) + 1e-6)
         self.inputs.copy_(standard + INPUT_JITTER * noise(logs))
-        tilt = None if liking is None else logs.new_tensor(liking.T)
-        self.external.copy_(self.hopfield.external_inputs(batch.barred[0] == 0, tilt))
 
         apart = (
             torch.cdist(self.inputs, self.inputs).fill_diagonal_(2 * math.sqrt(jobs)).amin(dim=1)
@@ -120,17 +115,12 @@ class RBFHopfield(nn.Module):
         # At this width, all the other machines together excite a unit less than half as much.
         self.rbf.log_widths.copy_((apart[home] / math.sqrt(2 * math.log(2 * machines))).log())
         self.rbf.weights.copy_(0.1 * noise(self.rbf.weights))
-        self.best_cost.fill_(math.inf)
-        self.steps_done.zero_()
         return batch
 
     @torch.no_grad()
     def carry_on(self, problem: AssignmentProblem) -> LoadBatch:
         """Keep the weights, and the best state seen, to train on `problem`."""
-        batch = LoadBatch.of([problem], self.inputs.device)
-        self.external.copy_(self.hopfield.external_inputs(batch.barred[0] == 0))
-        self.best_cost.fill_(math.inf)
-        self.steps_done.zero_()
+        batch = self._begin(problem)
         self.remember(torch.where(self.external > 0, self.best_state, 10 * BARRED)[None], batch)
         return batch
 
@@ -154,9 +144,7 @@ class RBFHopfield(nn.Module):
         if tilted := tilt.any():
             states = self.hopfield.settle(states, self.external)
         winners = states.max(dim=-2).indices
-        costs = batch.cost(batch.hard_loads(winners[:, None, None]), self.settings["objective"])[
-            :, 0
-        ]
+        costs = batch.hard_cost(winners[:, None, None], self.settings["objective"])[:, 0]
         if tilted:
             costs -= TIE_BREAK * tilt.gather(0, winners).mean(dim=1)
         cost, index = costs.min(dim=0)
@@ -171,3 +159,12 @@ class RBFHopfield(nn.Module):
             raise InputError("This network has not been trained on an instance yet.")
         settled = self.hopfield.settle(self.best_state, self.external)
         return settled.argmax(dim=0).cpu().numpy()
+
+    def _begin(self, problem: AssignmentProblem, preference: Floats | None = None) -> LoadBatch:
+        """Set the external inputs for `problem`, and clear the record and the count of steps."""
+        batch = LoadBatch.of([problem], self.inputs.device)
+        tilt = None if preference is None else batch.times.new_tensor(preference.T)
+        self.external.copy_(self.hopfield.external_inputs(batch.barred[0] == 0, tilt))
+        self.best_cost.fill_(math.inf)
+        self.steps_done.zero_()
+        return batch

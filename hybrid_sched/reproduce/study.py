@@ -50,10 +50,8 @@ def _trial(recipe: Settings, tables: Mapping[str, SelectionTable], seed: int) ->
     names = SuiteSplits(heuristics=data["heuristics"], exclude=data["exclude"]).algorithms
     train, test = tables["train"].among(names), tables["test"].among(names)
     torch.manual_seed(seed)
-    model, plan = (
-        build(settings.pop("name"), algorithms=names, **settings),
-        Plan.of(recipe["optimizer"]),
-    )
+    model = build(settings.pop("name"), algorithms=names, **settings)
+    plan = Plan.of(recipe["optimizer"])
     assert isinstance(model, Selector)
     start = time.perf_counter()
     model.fit_table(train, plan.steps, plan.optimizer)
@@ -68,14 +66,10 @@ def outcomes(trials: Iterable[Trial], split: str = "test", stage: str | None = N
         table: SelectionTable = getattr(trial, split)
         costs, picks = 100 * table.costs.numpy(), trial.model.picks(table.features, stage).numpy()
         frame = DataFrame(costs, columns=table.algorithms)
-        frame["selector"], frame["best of all"] = (
-            costs[np.arange(len(costs)), picks],
-            costs.min(axis=1),
-        )
-        frame["single best"], frame["winners"] = (
-            costs[:, trial.train.single_best],
-            table.best.sum(1).numpy(),
-        )
+        frame["selector"] = costs[np.arange(len(costs)), picks]
+        frame["best of all"] = costs.min(axis=1)
+        frame["single best"] = costs[:, trial.train.single_best]
+        frame["winners"] = table.best.sum(1).numpy()
         frame[["jobs", "machines"]] = table.features[:, :2].long().numpy()
         # The generator gives all the non-dominant shops first.
         frame["class"] = np.where(frame.index < len(frame) / 2, "non_dominant", "dominant")

@@ -18,14 +18,11 @@ def score(table: SelectionTable, picks: Tensor, single_best: int) -> dict[str, f
     A pick is a hit when it ties the least cost. `gap_closed` is 0 at the single best's mean cost
     and 1 at the oracle's; it is 0 where those two are equal.
     """
-    picked, single = table.costs.gather(1, picks[:, None])[:, 0], table.costs[:, single_best]
-    oracle = table.costs.amin(dim=1)
+    costs = _costs(table, picks, single_best)
     series = {
-        "hit_rate": picked == oracle,
-        "single_best_hit_rate": single == oracle,
-        "cost": picked,
-        "single_best_cost": single,
-        "oracle_cost": oracle,
+        "hit_rate": costs["cost"] == costs["oracle_cost"],
+        "single_best_hit_rate": costs["single_best_cost"] == costs["oracle_cost"],
+        **costs,
     }
     means = torch.stack([values.double() for values in series.values()]).mean(dim=1)
     scores = dict(zip(series, means.tolist(), strict=True))
@@ -41,9 +38,7 @@ def per_instance(table: SelectionTable, picks: Tensor, single_best: int) -> "Dat
     frame = pd.DataFrame(table.features.numpy(), columns=table.feature_names)
     return frame.rename_axis("instance").assign(
         pick=[table.algorithms[pick] for pick in picks.tolist()],
-        cost=table.costs.gather(1, picks[:, None])[:, 0].numpy(),
-        single_best_cost=table.costs[:, single_best].numpy(),
-        oracle_cost=table.costs.amin(dim=1).numpy(),
+        **{name: costs.numpy() for name, costs in _costs(table, picks, single_best).items()},
     )
 
 
@@ -62,3 +57,12 @@ def summary(scores: Mapping[str, float], title: str, single_best: str) -> str:
     else:
         verdict = "does not leave fewer tardy jobs than the single best"
     return "\n".join([*lines, "", f"The selector {verdict}."])
+
+
+def _costs(table: SelectionTable, picks: Tensor, single_best: int) -> dict[str, Tensor]:
+    """Each instance's cost under the picks, the single best and the oracle."""
+    return {
+        "cost": table.costs.gather(1, picks[:, None])[:, 0],
+        "single_best_cost": table.costs[:, single_best],
+        "oracle_cost": table.costs.amin(dim=1),
+    }
