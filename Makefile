@@ -26,4 +26,6 @@ benchmarks: install
 	$(BIN)/python benchmarks/labelling.py
 	$(BIN)/python benchmarks/generation.py
 	$(BIN)/python benchmarks/selectors_quality.py
-	$(BIN)/python benchmarks/assignment.py $(BRAUN)
+	$(BIN)/python benchmarks/assignment.py $(DATA)
+	$(BIN)/python benchmarks/search.py $(DATA)
+	$(if $(DATA),$(BIN)/python benchmarks/rivals.py $(DATA))

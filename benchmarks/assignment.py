@@ -1,14 +1,14 @@
 """The two Hopfield networks beside their baselines.
 
-Usage: python benchmarks/assignment.py [folder of Braun instances, with best_known.csv]
+Usage: python benchmarks/assignment.py [FOLDER_OF_PUBLIC_DATA]
 """
 
-import csv
 import sys
 from pathlib import Path
 
 import numpy as np
 import torch
+from instances import published
 from timing import medians, seconds
 
 import hybrid_sched as hs
@@ -92,10 +92,8 @@ def batching():
     )
 
 
-def braun(folder):
-    rows = list(csv.DictReader((folder / "best_known.csv").read_text().splitlines()))
-    problems = [hs.AssignmentProblem.read(folder / row["instance"], "braun") for row in rows]
-    lp = np.array([float(row["lp_bound"]) for row in rows])
+def braun(data):
+    problems, lp = published(data, "braun")
     print("\n| Braun | Over the LP bound | Seconds each | Bound under the LP's, at worst |")
     print("| --- " * 4 + "|")
     for method, limit in [
@@ -113,7 +111,7 @@ def braun(folder):
         )
         gap = np.mean([result.objective for result in results] / lp) - 1
         slack = 1 - np.min([result.bound for result in results] / lp)
-        print(f"| `{method}` | {gap:.2%} | {took / len(rows):.2f} | {slack:.4%} |")
+        print(f"| `{method}` | {gap:.2%} | {took / len(lp):.2f} | {slack:.4%} |")
 
 
 if __name__ == "__main__":

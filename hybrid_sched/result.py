@@ -1,6 +1,5 @@
 """A solved problem. Every schedule is checked, and its objective recomputed from its times."""
 
-import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -62,7 +61,10 @@ class Result:
         machine: Integers,
         bound: float,
     ) -> Self:
-        """From each job's `machine` [jobs]. A machine runs its jobs in input order, unbroken."""
+        """From each job's `machine` [jobs]. A machine runs its jobs in input order, unbroken.
+
+        The `bound` is that of `problem.from_zero`.
+        """
         count, machines = problem.times.shape
         _require(machine.shape == (count,), "a job has no machine")
         _require(machine.min() >= 0 and machine.max() < machines, "an unknown machine is used")
@@ -74,9 +76,9 @@ class Result:
             loads[where] += time
         first, value = problem.first_free, problem.from_zero.cost(np.array(loads), objective)
         origin = first if objective == "makespan" else 0
-        value, starts, ends = origin + value, first + start[None], first + (start + work)[None]
-        bound, tardy = _met(bound, value, origin), np.zeros(count, dtype=bool)
-        return cls(problem, method, value, bound, machine[None], starts, ends, tardy)
+        starts, ends = first + start[None], first + (start + work)[None]
+        bound, tardy = origin + _met(bound, value), np.zeros(count, dtype=bool)
+        return cls(problem, method, origin + value, bound, machine[None], starts, ends, tardy)
 
     @property
     def optimal(self) -> bool:
@@ -127,9 +129,9 @@ def _require_no_overlap(machine: Integers, start: Integers, end: Integers) -> No
     _require(apart.all(), "two jobs overlap on a machine")
 
 
-def _met(bound: float, objective: float, origin: float = 0) -> float:
+def _met(bound: float, objective: float) -> float:
     """The bound; the objective itself where only rounding parts them."""
-    if abs(objective - bound) <= min(FLOAT_NOISE * (objective - origin) + math.ulp(origin), 0.5):
+    if abs(objective - bound) <= min(FLOAT_NOISE * objective, 0.5):
         return objective
     _require(bound < objective, "the bound is above the objective")
     return bound

@@ -15,10 +15,15 @@ from hybrid_sched.result import Result
 Problem = FlowShopProblem | AssignmentProblem
 
 METHODS: dict[type, dict[str, str]] = {
-    FlowShopProblem: {"auto": "flowshop:auto", "selector": "flowshop:selector"}
+    FlowShopProblem: {
+        "auto": "shop_search:search",
+        "search": "shop_search:search",
+        "selector": "flowshop:selector",
+    }
     | dict.fromkeys(HEURISTICS, "flowshop:heuristic"),
     AssignmentProblem: {
-        "auto": "networks:auto",
+        "auto": "assignment_search:search",
+        "search": "assignment_search:search",
         "hopfield": "networks:hopfield",
         "rbf_hopfield": "networks:rbf_hopfield",
         "min_min": "greedy:greedy",
@@ -59,6 +64,8 @@ def solve(
         seed_number("seed", seed),
         device,
     )
+    if device != "cpu":  # also for the methods that stay on the CPU; only this check needs torch
+        resolve_name("hybrid_sched.compute:resolve_device")(device)
     problems = [problem] if single else list(cast(Iterable[Problem], problem))
     if not problems:
         return []

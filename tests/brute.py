@@ -37,11 +37,23 @@ def best_assignment(problem, objective):
 def least_tardy_weight(shop):
     """First-free dispatch of some job order is always optimal."""
     weight = np.ones(len(shop)) if shop.weight is None else shop.weight
+    tenths = np.rint(10 * np.stack([shop.stage1, shop.stage2, shop.due])).astype(int).T.tolist()
+    jobs = [reference.Job(number, *times) for number, times in enumerate(tenths)]
     return min(
         sum(
             weight[job.number]
             for job, slot in zip(order, reference.dispatch(order, shop.machines), strict=True)
             if slot.end > job.d
         )
-        for order in permutations(reference.jobs_of(shop))
+        for order in permutations(jobs)
     )
+
+
+def awkward_shop(seed):
+    """Has ties, zeros and overdue jobs; by its seed also weights, decimals or huge times."""
+    random = np.random.default_rng(seed)
+    jobs, machines = random.integers(1, 7), random.integers(1, 4)
+    top = random.choice([3, 10, 100])
+    times = random.integers([[0], [0], [-1]], [[top], [top * machines], [top * jobs]], (3, jobs))
+    weight = [None, random.integers(0, 9, jobs), random.random(jobs)][seed % 3]
+    return hs.FlowShopProblem(*times * random.choice([1, 0.1, 10**11]), machines, weight)

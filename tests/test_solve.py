@@ -35,19 +35,16 @@ def test_assignments_against_brute_force(method, objective, device):
     assert sum(result.optimal for result in results) >= 10
 
 
-@pytest.mark.parametrize("method", ["auto", "selector", "all-edd-list", "N'D'M"])
+@pytest.mark.parametrize("method", ["selector", "all-edd-list", "N'D'M"])
 def test_flow_shops_against_brute_force(method):
     random = np.random.default_rng(0)
     shops = [
         hs.FlowShopProblem(*random.integers(0, [[9], [15], [30]], (3, jobs)), jobs % 3 + 1)
         for jobs in random.integers(1, 7, 40)
     ]
-    if method == "auto":
-        shops += [replace(shop, weight=random.integers(0, 9, len(shop))) for shop in shops]
     for shop, result in zip(shops, hs.solve(shops, method), strict=True):
         assert result.bound <= brute.least_tardy_weight(shop) <= result.objective
-        if shop.weight is None:
-            assert result.objective <= reference.tardy(shop, result.method)
+        assert result.objective <= reference.tardy(shop, result.method)
 
 
 def test_a_selector_of_your_own_is_used(table):
@@ -130,7 +127,7 @@ def test_hopfield_and_its_bound_are_near_the_published_lp_bound(shared_data):
 
 
 @pytest.mark.parametrize("objective", ["makespan", "balance"])
-@pytest.mark.parametrize("method", ["auto", "rbf_hopfield"])
+@pytest.mark.parametrize("method", ["auto", "hopfield", "rbf_hopfield"])
 def test_timestamps_and_huge_stand_in_times_change_nothing(method, objective):
     (problem,) = hs.generate_assignments(kind="related")
     barred = np.eye(5, dtype=bool)[np.arange(50) % 5]
@@ -153,12 +150,6 @@ def test_a_timestamp_does_not_hide_a_gap():
     problem = hs.AssignmentProblem([[0.3, 0.3], [0.3, 0.3], [0.6, 0.6]], [1.7e12] * 2)
     assert not hs.solve(problem, "min_min").optimal
     assert hs.solve(problem, "rbf_hopfield", iterations=20).optimal
-
-
-def test_auto_falls_back_on_min_min_when_annealing_is_cut_short():
-    (problem,) = hs.generate_assignments(jobs=200, machines=20, kind="job_correlated", noise=0)
-    assert hs.solve(problem, iterations=1).objective == hs.solve(problem, "min_min").objective
-    assert hs.solve(problem).method == "hopfield"
 
 
 def test_hopfield_spreads_jobs_over_identical_machines():
@@ -195,7 +186,7 @@ def test_a_budget_follows_its_steps_or_its_clock(monkeypatch):
         (LOAD, {"method": "minmin"}, "Did you mean 'min_min'"),
         (LOAD, {"method": "all-edd-skip"}, "Unknown method"),
         (LOAD, {"objective": "speed"}, "makespan, balance"),
-        (LOAD, {"restart": 2}, "Did you mean 'restarts'"),
+        (LOAD, {"method": "hopfield", "restart": 2}, "Did you mean 'restarts'"),
         (LOAD, {"time_limit": 0}, "time_limit"),
         (LOAD, {"device": "cuda:99"}, "device=cpu"),
         (LOAD, {"method": "rbf_hopfield", "preference": [[2, 0], [0, 0]]}, "from 0 to 1"),

@@ -9,8 +9,8 @@ from torch.utils.tensorboard import SummaryWriter
 from hybrid_sched.assignment.batch import LoadBatch
 from hybrid_sched.assignment.bounds import checked_result
 from hybrid_sched.assignment.heuristics import min_min
-from hybrid_sched.assignment.prices import equilibrium_prices
 from hybrid_sched.assignment.problem import AssignmentProblem
+from hybrid_sched.budget import Budget
 from hybrid_sched.nn.cascade import RBFHopfield
 from hybrid_sched.nn.cascade_training import CascadeCost
 from hybrid_sched.nn.objective import Objective
@@ -66,7 +66,7 @@ class CascadeTask:
         run.start()
         run.fit(CascadeModule(model, problem, run), WholeBatches(batch), watch="best/cost")
 
-        prices, machine = equilibrium_prices(batch)[0, :, 0].numpy(), model.assignment()
+        prices, machine = batch.prices(Budget())[0, :, 0].numpy(), model.assignment()
         result = checked_result(problem, "rbf_hopfield", objective, machine, prices)
         loads = problem.loads(machine)
         baseline = problem.cost(problem.loads(min_min(problem)), objective)

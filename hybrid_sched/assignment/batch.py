@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from hybrid_sched.assignment.prices import refine
 from hybrid_sched.assignment.problem import AssignmentProblem
+from hybrid_sched.budget import Budget
 from hybrid_sched.compute import Device
 
 
@@ -32,7 +35,8 @@ class LoadBatch:
         times = np.zeros(shape, dtype=np.float32)
         units = np.array([_unit(each) for each in problems])
         for padded, problem, unit in zip(times, problems, units, strict=True):
-            padded[:, : len(problem)] = np.where(problem.usable, problem.times, np.inf).T / unit
+            usable = problem.times <= problem.longest_useful
+            padded[:, : len(problem)] = np.where(usable, problem.times, np.inf).T / unit
         busy = np.stack([each.busy_until for each in problems]) / units[:, None]
         ideal = np.array([each.ideal_load for each in problems]) / units
         whole, busy_, ideal_ = (
@@ -44,6 +48,17 @@ class LoadBatch:
 
     def to(self, device: torch.device) -> Self:
         return type(self)(*(tensor.to(device) for tensor in vars(self).values()))
+
+    def prices(self, budget: Budget) -> Tensor:
+        """The equilibrium's, float64 [instances, machines, 1], in half the time at most."""
+        times = (self.times + self.barred).mT.cpu().double().contiguous().numpy()
+        busy = self.busy[..., 0].cpu().double().numpy()
+        times.flags.writeable = busy.flags.writeable = False  # as the kernels' types say
+        prices = np.full_like(busy, 1 / busy.shape[1])
+        for _ in zip_longest(*map(refine, times, busy, prices)):
+            if budget.spent > 0.5:
+                break
+        return torch.from_numpy(prices)[..., None].to(self.busy.device)
 
     def loads(self, shares: Tensor) -> Tensor:
         """[..., machines, 1], for each job's `shares` of the machines [..., machines, jobs]."""
@@ -64,7 +79,7 @@ class LoadBatch:
 
 
 def _unit(problem: AssignmentProblem) -> float:
-    return float(problem.times.min(axis=1).mean()) or 1.0
+    return float(problem.least.mean()) or 1.0
 
 
 class BestSeen:

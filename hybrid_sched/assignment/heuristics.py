@@ -35,7 +35,7 @@ def sufferage(problem: AssignmentProblem) -> Integers:
     if jobs**2 * machines > MAX_SUFFERAGE_WORK:
         raise InputError(
             f"sufferage takes jobs² × machines up to {MAX_SUFFERAGE_WORK:g}, not {jobs:,} jobs "
-            f"on {machines:,} machines. Use min_min or hopfield."
+            f"on {machines:,} machines. Use min_min or search."
         )
     best, second, loss = np.zeros(jobs, np.int64), np.zeros(jobs, np.int64), np.zeros(jobs)
     stale = np.arange(jobs)

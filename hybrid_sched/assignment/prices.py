@@ -1,21 +1,28 @@
 """Machine prices at which the relaxed problem, where jobs may be split, is in equilibrium.
 
 They maximise the priced bound (see `bounds`), whose maximum is the linear programme's. That bound
-is piecewise linear, so Newton's method climbs a smooth version of it that is gradually sharpened.
+is piecewise linear, so Newton's method climbs a smooth version of it that is gradually sharpened:
+each job's least priced time is replaced by (Σ priced^−s)^(−1/s), for a *sharpness* s.
 """
 
+import math
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import torch
-from torch import Tensor
+import numpy as np
 
-from hybrid_sched.assignment.batch import LoadBatch
-from hybrid_sched.budget import Budget
+from hybrid_sched.arrays import Floats
+from hybrid_sched.search.kernels import FixedReals, FixedTable, Reals, RealTable, helper, kernel
 
-SHARPNESS = [2.0**power for power in range(1, 16)]
+LEVELS = range(1, 16)
+"""Powers of 2 for the sharpness."""
+
 STEPS_A_LEVEL = 5
 MAX_NEWTON_MACHINES = 256
 """With more machines, only the Hessian's diagonal is used."""
+
+_MAX_SPLIT = 32
+"""A job that is split over more machines adds only to that diagonal."""
 
 _BARRIER = 0.01
 """Weight of the logarithmic barrier that keeps prices positive, at a sharpness of 1."""
@@ -23,68 +30,125 @@ _BARRIER = 0.01
 _REACH = 8
 """The most that one step changes a log price, in units of the smoothing."""
 
-_TINY = 1e-30
+_SETTLED = 1e-4
+"""A step that promises less than this, in units of the smoothing, ends its level."""
+
+_NEGLIGIBLE = 1e-9
 
 
-class _Point(NamedTuple):
-    value: Tensor  # [instances, 1, 1]
-    spent: Tensor  # [instances, machines, jobs]: each job's smoothed cost, by machine
-    cost: Tensor  # [instances, 1, jobs]
+class _Relaxation(NamedTuple):
+    times: FixedTable  # [jobs, machines]
+    busy: FixedReals
+    level: int
+    stride: int  # while the smoothing is coarse, one job in this many stands for all
 
 
-def equilibrium_prices(batch: LoadBatch, budget: Budget | None = None) -> Tensor:
-    """Positive prices that sum to 1, float64 [instances, machines, 1], in half the time at most."""
-    log_times = (batch.times + batch.barred).double().clamp_(min=_TINY).log_()
-    busy, machines = batch.busy.double(), batch.busy.shape[1]
-    prices = torch.full_like(busy, 1 / machines)
-    for sharpness in SHARPNESS:
-        point = _smoothed(prices, log_times, busy, sharpness)
-        barrier = _BARRIER / sharpness / machines * point.value + _TINY
-        reach = torch.ones_like(barrier)
+def refine(
+    times: Floats,
+    busy: Floats,
+    prices: Floats,
+    levels: Sequence[int] = LEVELS,
+    ideal: float = math.inf,
+) -> Iterator[None]:
+    """Improve positive `prices` that sum to 1, in place, a step at a time.
+
+    They are for the makespan, or for `balance` if its `ideal` load is given.
+    """
+    for level in levels:
+        stride = max(1, len(times) // (len(prices) * 4 ** (level + 1) + 1024))
         for _ in range(STEPS_A_LEVEL):
-            if budget and budget.spent > 0.5:
-                return prices
-            change = _newton_step(prices, busy, point, sharpness, barrier)
-            largest = change.abs().amax(dim=1, keepdim=True)
-            trial = (
-                prices
-                * (change * reach / (largest / min(2, _REACH / sharpness)).clamp(min=1)).exp()
-            )
-            trial /= trial.sum(dim=1, keepdim=True)
-            there = _smoothed(trial, log_times, busy, sharpness)
-            gain = there.value - point.value + barrier * (trial / prices).log().sum(1, keepdim=True)
-            better = gain > 0
-            prices = torch.where(better, trial, prices)
-            point = _Point(*(torch.where(better, *pair) for pair in zip(there, point, strict=True)))
-            reach = torch.where(better, (reach * 2).clamp(max=1), reach / 4)
-    return prices
+            moved = _newton_step(_Relaxation(times, busy, level, stride), prices, ideal)
+            yield
+            if not moved:
+                break
 
 
-def _smoothed(prices: Tensor, log_times: Tensor, busy: Tensor, sharpness: float) -> _Point:
-    """The bound with each job's least priced time replaced by (Σ priced^−s)^(−1/s)."""
-    logits = (log_times + prices.log()).mul_(-sharpness)
-    top = logits.amax(dim=1, keepdim=True)
-    weights = logits.sub_(top).clamp_(min=-60).exp_()
-    total = weights.sum(dim=1, keepdim=True)
-    cost = ((top + total.log()) / -sharpness).exp()
-    value = cost.sum(dim=2, keepdim=True) + (prices * busy).sum(dim=1, keepdim=True)
-    return _Point(value, weights.mul_(cost / total), cost)
+@kernel
+def _smoothed(problem: _Relaxation, prices: Reals, earned: Reals, coupling: RealTable) -> float:
+    """The smooth bound. It adds each machine's share to `earned`, and ties to any `coupling`."""
+    machines, sharpness, value = len(prices), 2.0**problem.level, 0.0
+    reach = _NEGLIGIBLE ** (-1 / sharpness)
+    used, share = np.empty(machines, np.int64), np.empty(machines)
+    for job in range(0, len(problem.times), problem.stride):
+        least, count, total = np.inf, 0, 0.0
+        for machine in range(machines):
+            least = min(least, problem.times[job, machine] * prices[machine])
+        for machine in range(machines):
+            used[count], share[count] = machine, problem.times[job, machine] * prices[machine]
+            count += share[count] < least * reach
+        for rank in range(count):
+            share[rank] = least / share[rank]
+        for _ in range(problem.level):
+            for rank in range(count):
+                share[rank] *= share[rank]
+        for rank in range(count):
+            total += share[rank]
+        cost = problem.stride * least * total ** (-1 / sharpness) if count else 0.0
+        value += cost
+        for rank in range(count):
+            earned[used[rank]] += cost / total * share[rank]
+        for rank in range(count if len(coupling) and count <= _MAX_SPLIT else 0):
+            spent = cost / total**2 * share[rank]
+            for other in range(count):
+                coupling[used[rank], used[other]] -= spent * share[other]
+    for machine in range(machines):
+        value += prices[machine] * problem.busy[machine]
+    return value
 
 
-def _newton_step(
-    prices: Tensor, busy: Tensor, point: _Point, sharpness: float, barrier: Tensor
-) -> Tensor:
-    """The relative change of the prices that keeps their sum."""
-    earned = point.spent.sum(dim=2, keepdim=True)
-    sides = torch.cat([earned + prices * busy + barrier, prices], dim=2)
-    if prices.shape[1] <= MAX_NEWTON_MACHINES:
-        curvature = torch.diag_embed(earned[..., 0]) - point.spent @ (point.spent / point.cost).mT
-        hessian = (sharpness + 1) * curvature + torch.diag_embed(
-            barrier[..., 0].expand_as(prices[..., 0])
-        )
-        solved = torch.linalg.solve_ex(hessian, sides).result
-    else:
-        solved = sides / ((sharpness + 1) * earned + barrier)
-    uphill, along = solved.split(1, dim=2)
-    step: Tensor = uphill - along * (prices.mT @ uphill) / (prices.mT @ along)
-    return step
+@helper
+def _solve(coupling: RealTable, diagonal: Reals, sides: RealTable) -> None:
+    """Divide each row of `sides` by the positive definite matrix `coupling` + `diagonal`."""
+    size = len(coupling)
+    for pivot in range(size):
+        diagonal[pivot] += coupling[pivot, pivot]
+        for row in range(pivot + 1, size):
+            factor = coupling[pivot, row] / diagonal[pivot]
+            for column in range(np.uint64(row), np.uint64(size)):
+                coupling[row, column] -= factor * coupling[pivot, column]
+            for side in range(len(sides)):
+                sides[side, row] -= factor * sides[side, pivot]
+    for side in range(len(sides)):
+        for row in range(len(diagonal) - 1, -1, -1):
+            for column in range(row + 1, size):
+                sides[side, row] -= coupling[row, column] * sides[side, column]
+            sides[side, row] /= diagonal[row]
+
+
+@kernel
+def _newton_step(problem: _Relaxation, prices: Reals, ideal: float) -> bool:
+    """Whether it found better prices. For `balance`, a spring pulls them towards being equal."""
+    machines, sharpness = len(prices), 2.0**problem.level
+    size = machines if machines <= MAX_NEWTON_MACHINES else 0
+    earned, coupling = np.zeros(machines), np.zeros((size, size))
+    value = _smoothed(problem, prices, earned, coupling)
+    barrier = _BARRIER / sharpness / machines * value
+    spring = max(value - ideal, 0) / (prices * prices).sum()
+
+    diagonal, sides = np.empty(machines), np.empty((2, machines))
+    for machine, price in enumerate(prices):
+        diagonal[machine] = earned[machine] + (barrier + spring * price**2) / (sharpness + 1)
+        sides[0, machine] = earned[machine] + price * (problem.busy[machine] - spring * price)
+        sides[0, machine] += barrier
+        sides[1, machine] = price
+    slope = sides[0].copy()
+    _solve(coupling, diagonal, sides)
+    # The relative change of the prices that keeps their sum.
+    along = (prices * sides[0]).sum() / (prices * sides[1]).sum()
+    change = (sides[0] - along * sides[1]) / (sharpness + 1)
+    if not (slope * change).sum() > _SETTLED * value / sharpness:
+        return False
+
+    length = min(1, min(2, _REACH / sharpness) / np.abs(change).max())
+    for _ in range(3):
+        trial = prices * np.exp(length * change)
+        trial /= trial.sum()
+        gain = _smoothed(problem, trial, earned, np.empty((0, 0))) - value
+        for new, old in zip(trial, prices):  # noqa: B905 (Numba's zip has no strict)
+            gain += barrier * np.log(new / old) - spring * (new**2 - old**2) / 2
+        if gain > 0:
+            for machine in range(machines):
+                prices[machine] = trial[machine]
+            return True
+        length /= 4
+    return False

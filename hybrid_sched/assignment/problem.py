@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from hybrid_sched.arrays import MAX_TIME, Floats, Integers, as_floats, as_names
+from hybrid_sched.arrays import MAX_TIME, Floats, Integers, as_floats, as_names, blocks, grain
 from hybrid_sched.errors import InputError, unknown
 from hybrid_sched.io.files import PathLike
 from hybrid_sched.io.matrices import check_shape, read_matrix
@@ -74,18 +74,35 @@ class AssignmentProblem:
         first = self.first_free
         return replace(self, busy_until=self.busy_until - first) if first else self
 
+    @cached_property
+    def least(self) -> Floats:
+        """Each job's time on its fastest machine."""
+        least: Floats = self.times.min(axis=1)
+        return least
+
     @property
-    def usable(self) -> NDArray[np.bool]:
-        """The pairs that a best assignment may use, whichever the objective: [jobs, machines].
+    def longest_useful(self) -> float:
+        """No best assignment uses a longer time, whichever the objective.
 
         A time over twice the least total work is worse than putting each job where it is fastest.
         """
-        return self.times <= 2 * self._least_work
+        return 2 * self._least_work
+
+    @cached_property
+    def grain(self) -> float:
+        """A number of which every load is a multiple, or 0."""
+        return grain(self.least if self.identical else self.times, self.busy_until)
+
+    @cached_property
+    def identical(self) -> bool:
+        """Whether each job takes the same time on every machine."""
+        return all((times == times[:, :1]).all() for times in blocks(self.times))
 
     def loads(self, machine: Integers) -> Floats:
-        """Each machine's load when job i runs on `machine[i]`."""
-        work = self.times[np.arange(len(self)), machine]
-        return self.busy_until + np.bincount(machine, work, minlength=len(self.machines))
+        """Each machine's load when job i runs on `machine[i]`, summed in the jobs' order."""
+        loads = self.busy_until.copy()
+        np.add.at(loads, machine, self.times[np.arange(len(self)), machine])
+        return loads
 
     def cost(self, loads: Floats, objective: str) -> float:
         """The largest load for `makespan`, or Eq. 12 for `balance`."""
@@ -102,7 +119,7 @@ class AssignmentProblem:
 
     @cached_property
     def _least_work(self) -> float:
-        return float(self.times.min(axis=1).sum() + self.busy_until.sum())
+        return float(self.least.sum() + self.busy_until.sum())
 
     def _check_times(self) -> None:
         forbidden = self.times == np.inf

@@ -149,6 +149,6 @@ def _checked(shops: Iterable[FlowShopProblem]) -> list[FlowShopProblem]:
         if shop.weighted:
             raise InputError(
                 f"Shop {index} has unequal weights, but the heuristics count tardy jobs. "
-                "Weights are for the methods auto and search; so far only auto is available."
+                "Weights are for the methods auto and search."
             )
     return problems

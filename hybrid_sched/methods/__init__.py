@@ -12,6 +12,9 @@ from hybrid_sched.budget import Budget
 DEFAULT_TIME_CAP = 10.0
 """Seconds a problem after which a method cuts its default number of iterations short."""
 
+SEARCH_SECONDS = 1.0
+"""The search's default time limit."""
+
 
 @dataclass(frozen=True)
 class Request:
@@ -28,3 +31,8 @@ class Request:
         if self.time_limit is None and self.iterations is None:
             return Budget(default_steps, DEFAULT_TIME_CAP * problems)
         return Budget(self.iterations or math.inf, (self.time_limit or math.inf) * problems)
+
+    def search_budget(self) -> Budget:
+        """The limits for searching one problem, starting now."""
+        default = math.inf if self.iterations else SEARCH_SECONDS
+        return Budget(self.iterations or math.inf, self.time_limit or default)

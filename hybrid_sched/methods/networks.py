@@ -11,8 +11,6 @@ from numpy.typing import ArrayLike
 
 from hybrid_sched.assignment.batch import LoadBatch
 from hybrid_sched.assignment.bounds import checked_result
-from hybrid_sched.assignment.heuristics import min_min
-from hybrid_sched.assignment.prices import equilibrium_prices
 from hybrid_sched.assignment.problem import AssignmentProblem
 from hybrid_sched.budget import Budget
 from hybrid_sched.compute import map_on_cores, one_thread, resolve_device
@@ -28,9 +26,6 @@ CHUNK_PAIRS = {"cpu": 2**17, "cuda": 2**26}
 
 LARGE = 2**18
 """Jobs × machines above which time is better spent on steps than on restarts."""
-
-DOUBTFUL = 1.02
-"""The ratio of objective to bound above which `auto` tries Min-Min too."""
 
 Problems = Sequence[AssignmentProblem]
 
@@ -66,25 +61,6 @@ def hopfield(
     return [results[index] for index in range(len(problems))]
 
 
-def auto(
-    problems: Problems,
-    request: Request,
-    *,
-    objective: str = "makespan",
-    restarts: int | None = None,
-) -> list[Result]:
-    """`hopfield`, or Min-Min where that does better, as it can when annealing is cut short."""
-    results = hopfield(problems, request, objective=objective, restarts=restarts)
-    for index, (problem, result) in enumerate(zip(problems, results, strict=True)):
-        origin = problem.first_free if objective == "makespan" else 0
-        if result.objective - origin > DOUBTFUL * (result.bound - origin):
-            greedy = Result.of_assignment(
-                problem, "min_min", objective, min_min(problem), result.bound
-            )
-            results[index] = min(result, greedy, key=lambda each: each.objective)
-    return results
-
-
 def rbf_hopfield(
     problems: Problems,
     request: Request,
@@ -102,7 +78,7 @@ def rbf_hopfield(
             cascade = RBFHopfield(jobs, machines, objective, hidden, restarts).to(device)
         budget = request.budget(TRAINING_STEPS)
         batch = cascade.prepare(problem, request.seed, preference)
-        prices = equilibrium_prices(batch, budget)[0, :, 0].cpu().numpy()
+        prices = batch.prices(budget)[0, :, 0].cpu().numpy()
         for _ in descend(cascade, batch, budget, request.seed):
             pass
         return checked_result(problem, "rbf_hopfield", objective, cascade.assignment(), prices)

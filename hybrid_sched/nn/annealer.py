@@ -11,7 +11,6 @@ import torch
 from torch import Tensor, nn
 
 from hybrid_sched.assignment.batch import BestSeen, LoadBatch
-from hybrid_sched.assignment.prices import equilibrium_prices
 from hybrid_sched.assignment.problem import OBJECTIVES
 from hybrid_sched.budget import Budget
 from hybrid_sched.errors import choice, whole_number
@@ -100,7 +99,7 @@ class HopfieldAnnealer(nn.Module):
         noise = batch.times.new_empty(restarts, *batch.times.shape).normal_(generator=random)
         times = noise.mul_(JITTER).add_(1).mul_(batch.times)
 
-        prices = equilibrium_prices(batch, budget)
+        prices = batch.prices(budget)
         priced = times * prices.float() + batch.barred
         typical = priced.amin(dim=-2, keepdim=True).mean(dim=-1, keepdim=True) + 1e-12
         shares = priced.div_(-HOT * typical).softmax(dim=-2)

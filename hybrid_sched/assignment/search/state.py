@@ -1,0 +1,83 @@
+"""What the strategies share: the problem, its prices, and the best assignment and bound so far."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from hybrid_sched.arrays import Integers
+from hybrid_sched.assignment.bounds import plain_bound, priced_bound, speeds
+from hybrid_sched.assignment.prices import refine
+from hybrid_sched.assignment.problem import AssignmentProblem
+from hybrid_sched.assignment.search.costs import Costs, place
+from hybrid_sched.search.race import Incumbent, Steps
+
+PENALTY = 0.4
+"""What a unit of overload costs at first, as a share of the machine's price."""
+
+IDLE_PENALTY, IDLE_PRICE = 0.25, 0.01
+"""A machine that the relaxation leaves idle has no price. These shares of its speed stand in."""
+
+AVERSION = 30
+"""The greedy start's dislike of overload, for one job a machine. It grows with their root."""
+
+
+class State:
+    """It starts with the machines' speeds as prices, and a greedy assignment."""
+
+    def __init__(self, problem: AssignmentProblem, objective: str) -> None:
+        self.problem, self.objective, self.squared = problem, objective, objective == "balance"
+        self.longest_first = np.argsort(-problem.least, kind="stable")
+        self._speeds, grain = speeds(problem), problem.grain
+        self.price = self._speeds.copy()
+        self.best = Incumbent(grain**2 / (2 * len(self.price)) if self.squared else grain)
+        self.best.prove(plain_bound(problem, objective))
+        self._use_prices()
+
+    def refine_prices(self, levels: Sequence[int]) -> Steps:
+        problem = self.problem
+        ideal = problem.ideal_load if self.squared else math.inf
+        yield from refine(problem.times, problem.busy_until, self.price, levels, ideal)
+        self._use_prices()
+
+    def offer(self, machine_of: Integers) -> float:
+        """Keep the assignment if it is the best so far, and return its objective."""
+        value = self.problem.cost(self.problem.loads(machine_of), self.objective)
+        self.best.offer(value, machine_of)
+        return value
+
+    def costs(self, aim: float, penalty_share: float = PENALTY) -> Costs:
+        """For the makespan, `aim` is the share of the gap that the target closes."""
+        best, problem, price = self.best, self.problem, self.price
+        if self.squared:
+            price = price * self._excess
+            penalty, target = np.full_like(price, 0.5), price + problem.ideal_load
+        else:
+            cut = aim * (best.value - best.bound)
+            if best.grain:  # a little above a whole grain, whatever the rounding
+                cut = (max(cut // best.grain, 1) - 0.001) * best.grain
+            penalty = penalty_share * np.maximum(price, IDLE_PENALTY * self._speeds)
+            target = np.full_like(price, best.value - cut if aim < math.inf else best.bound)
+        return Costs(problem.times, problem.busy_until, price, penalty, target, self.squared)
+
+    def miss(self, costs: Costs) -> float:
+        """About what one machine of the best assignment loses by missing its target."""
+        if self.squared:
+            return (self.best.value - self.best.bound) / len(self.price)
+        return float((self.best.value - costs.target[0]) * costs.penalty.mean())
+
+    def longest_time(self) -> float:
+        """No better assignment has a longer time."""
+        if self.squared:
+            return self.problem.ideal_load + math.sqrt(2 * self.best.value)
+        return self.best.value
+
+    def _use_prices(self) -> None:
+        bound = priced_bound(self.problem, self.objective, self.price)
+        self._excess = math.sqrt(2 * bound / (self.price @ self.price))
+        self.best.prove(bound)
+        costs = self.costs(math.inf)._replace(
+            price=np.maximum(self.price, IDLE_PRICE * self._speeds)
+        )
+        aversion = AVERSION * math.sqrt(len(self.problem) / len(self.price))
+        self.offer(place(costs, self.longest_first, aversion))

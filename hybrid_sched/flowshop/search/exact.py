@@ -1,0 +1,106 @@
+"""Branch and bound over sequences of on-time jobs, which settles small shops."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hybrid_sched.flowshop.search.bounds import capacities, mixture
+from hybrid_sched.flowshop.search.jobs import Jobs, step
+from hybrid_sched.flowshop.search.single import fractional, moore
+from hybrid_sched.search.kernels import Ints, IntTable, helper, kernel
+from hybrid_sched.search.race import Incumbent, Steps
+
+MAX_JOBS = 24
+STEP_NODES = 500
+_SLOTS = 65521  # a prime
+
+
+class Tree(NamedTuple):
+    """The path to the current node, and states that were explored before."""
+
+    path: Ints  # [jobs + 1]: the job last tried at each depth, or -1
+    free: IntTable  # [jobs + 1, machines]
+    seen: IntTable  # [slots, machines + 1]: free times, then the set of jobs as bits
+
+
+def exhaust(jobs: Jobs, best: Incumbent, blend: float) -> Steps:
+    """The jobs must be in order of d − b."""
+    count, machines, depth = len(jobs.due), jobs.machines, 0
+    tables = (
+        np.zeros(shape, np.int64) for shape in [(count + 1, machines), (_SLOTS, machines + 1)]
+    )
+    tree, mix = Tree(np.full(count + 1, -1), *tables), mixture(jobs, blend)
+    while depth >= 0:
+        depth, found = _branch(jobs, tree, depth, mix, best.goal, STEP_NODES)
+        if found:
+            best.offer(jobs.weight_outside(tree.path[:depth]), tree.path[:depth])
+        yield
+    best.prove(best.value)
+
+
+@helper
+def _dominated(tree: Tree, depth: int, used: int) -> bool:
+    """Whether the same jobs once left every machine free as early. If not, remember this state."""
+    slot, machines = used % _SLOTS, tree.free.shape[1]
+    dominated = tree.seen[slot, machines] == used
+    for machine in range(machines):
+        dominated &= tree.seen[slot, machine] <= tree.free[depth, machine]
+    if not dominated:
+        tree.seen[slot, machines] = used
+        for machine in range(machines):
+            tree.seen[slot, machine] = tree.free[depth, machine]
+    return bool(dominated)
+
+
+@kernel
+def _attainable(jobs: Jobs, used: int, clock: int, free: Ints, mix: Ints) -> float:
+    """A limit on the weight of further jobs that can be on time."""
+    rest, count, equal = np.empty(len(jobs.due), np.int64), 0, True
+    for job in range(len(rest)):
+        end = max(clock + jobs.stage1[job], free[0]) + jobs.stage2[job]
+        if end <= jobs.due[job] and not used >> job & 1:
+            rest[count], count = job, count + 1
+            equal &= jobs.weight[job] == jobs.weight[rest[0]]
+    room = capacities(jobs, rest[:count], clock, free)
+    time, weight = np.empty(count, np.int64), np.empty(count)
+    for place, job in enumerate(rest[:count]):
+        time[place] = mix[0] * jobs.stage1[job] + mix[1] * jobs.stage2[job]
+        room[0, place] = mix[0] * room[0, place] + mix[1] * room[1, place]
+        weight[place] = jobs.weight[job]
+    kept = moore(time, room[0]) if equal else fractional(time, room[0], weight)
+    total = 0.0
+    for place in range(count):
+        total += kept[place] * weight[place]
+    return total
+
+
+@kernel
+def _branch(
+    jobs: Jobs, tree: Tree, depth: int, mix: Ints, goal: float, nodes: int
+) -> tuple[int, bool]:
+    """Go on from `depth`, which ends below 0. It stops at a path that loses at most `goal`."""
+    while depth >= 0 and nodes > 0:
+        tree.path[depth] += 1
+        job = tree.path[depth]
+        if job == len(jobs.due):
+            depth -= 1
+            continue
+        used, clock = 0, 0
+        for earlier in tree.path[: depth + 1]:
+            used, clock = used ^ 1 << earlier, clock + jobs.stage1[earlier]
+        if not used >> job & 1 or step(tree.free, depth, clock, jobs.stage2[job]) > jobs.due[job]:
+            continue
+        free, lost = tree.free[depth + 1], 0.0
+        for machine in range(jobs.machines):
+            free[machine] = max(free[machine], clock)
+        if _dominated(tree, depth + 1, used):
+            continue
+        for other in range(len(jobs.due)):
+            lost += 0 if used >> other & 1 else jobs.weight[other]
+        nodes -= 1
+        if lost - _attainable(jobs, used, clock, free, mix) <= goal:
+            depth += 1
+            tree.path[depth] = -1
+            if lost <= goal:
+                return depth, True
+    return depth, False

@@ -1,0 +1,75 @@
+"""A shop as the kernels see it, and first-free dispatch of one sequence."""
+
+from heapq import heapreplace
+from typing import NamedTuple
+
+import numpy as np
+
+from hybrid_sched.arrays import Integers
+from hybrid_sched.flowshop.problem import FlowShopProblem
+from hybrid_sched.search.kernels import Ints, IntTable, Reals, helper, kernel
+
+
+class Jobs(NamedTuple):
+    """Some of a shop's jobs, in ticks."""
+
+    stage1: Ints
+    stage2: Ints
+    due: Ints
+    weight: Reals
+    machines: int
+
+    @classmethod
+    def of(cls, shop: FlowShopProblem) -> "Jobs":
+        stage1, stage2, due = np.array(shop.ticks, order="C")
+        weight = np.ones(len(shop)) if shop.weight is None else shop.weight.copy()
+        due = np.minimum(due, stage1.sum() + stage2.sum())
+        return cls(stage1, stage2, due, weight, min(shop.machines, len(shop)))
+
+    def take(self, chosen: Integers, origin: int = 0, machines: int = 0) -> "Jobs":
+        """Those jobs, with time counted from `origin`."""
+        times = self.stage1[chosen], self.stage2[chosen], self.due[chosen] - origin
+        return Jobs(*times, self.weight[chosen], machines or self.machines)
+
+    def on_time(self, sequence: Integers) -> Integers:
+        """The sequence without each job that would be late in it."""
+        return sequence.compress(dispatch(self, sequence, True)[0] >= 0)
+
+    def weight_outside(self, sequence: Integers) -> float:
+        return float(np.delete(self.weight, sequence).sum())
+
+
+@helper
+def step(free: IntTable, row: int, arrival: int, work: int) -> int:
+    """Give a job to the first free machine, and return its end.
+
+    `free[row]` holds the sorted times at which the machines fall free; the next row gets the new.
+    """
+    before, after, last = np.uint64(row), np.uint64(row + 1), np.uint64(free.shape[1] - 1)
+    end = carried = max(arrival, free[before, 0]) + work
+    for machine in range(last):
+        following = free[before, np.uint64(machine + 1)]
+        free[after, machine] = min(carried, following)
+        carried = max(end, following)
+    free[after, last] = carried
+    return end
+
+
+@kernel
+def dispatch(jobs: Jobs, sequence: Ints, skip_late: bool) -> IntTable:
+    """The machine and both starts at each place of `sequence`: [3, places].
+
+    With `skip_late`, a job that would be late is left out, and its machine is -1.
+    """
+    table, clock = np.empty((3, len(sequence)), np.int64), 0
+    free = [(0, machine) for machine in range(jobs.machines)]
+    for place, job in enumerate(sequence):
+        since, machine = free[0]
+        start = max(clock + jobs.stage1[job], since)
+        table[0, place], table[1, place], table[2, place] = machine, clock, start
+        if skip_late and start + jobs.stage2[job] > jobs.due[job]:
+            table[0, place] = -1
+        else:
+            clock += jobs.stage1[job]
+            heapreplace(free, (start + jobs.stage2[job], machine))
+    return table

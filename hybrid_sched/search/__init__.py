@@ -1,0 +1,1 @@
+"""What the two searches share: compiled kernels, and running them against a budget."""
