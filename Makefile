@@ -13,6 +13,9 @@ install: .venv/.installed
 
 demo: install
 	$(BIN)/hybrid-sched train
+	$(BIN)/hybrid-sched solve flowshop datasets/orders.csv machines=3 \
+		columns.stage1=Cutting columns.stage2=Sewing \
+		start=2027-03-04 calendar.hours=06:00-22:00 calendar.weekdays=mon-fri
 
 test: install
 	$(BIN)/ruff check .
@@ -27,5 +30,6 @@ benchmarks: install
 	$(BIN)/python benchmarks/generation.py
 	$(BIN)/python benchmarks/selectors_quality.py
 	$(BIN)/python benchmarks/assignment.py $(DATA)
+	$(BIN)/python benchmarks/planning.py
 	$(BIN)/python benchmarks/search.py $(DATA)
 	$(if $(DATA),$(BIN)/python benchmarks/rivals.py $(DATA))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from hybrid_sched.arrays import Floats, Integers
 from hybrid_sched.assignment.problem import AssignmentProblem
 from hybrid_sched.flowshop.problem import FlowShopProblem
+from hybrid_sched.io.files import PathLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,6 +37,7 @@ class Result:
     start: Floats  # [stages, jobs]
     end: Floats  # [stages, jobs]
     tardy: NDArray[np.bool]  # [jobs]
+    measure: str = "tardy"  # what the objective is; for an assignment, makespan or balance
 
     @classmethod
     def of_flow_shop(
@@ -78,7 +80,8 @@ class Result:
         origin = first if objective == "makespan" else 0
         starts, ends = first + start[None], first + (start + work)[None]
         bound, tardy = origin + _met(bound, value), np.zeros(count, dtype=bool)
-        return cls(problem, method, origin + value, bound, machine[None], starts, ends, tardy)
+        times = machine[None], starts, ends
+        return cls(problem, method, origin + value, bound, *times, tardy, objective)
 
     @property
     def optimal(self) -> bool:
@@ -86,29 +89,48 @@ class Result:
         return bool(self.objective <= self.bound)
 
     @cached_property
+    def operations(self) -> tuple[Integers, Integers]:
+        """The stage, from 0, and the job of each operation, by stage, machine and start."""
+        stage, job = np.indices(self.start.shape).reshape(2, -1)
+        order = np.lexsort((self.end.ravel(), self.start.ravel(), self.machine.ravel(), stage))
+        return stage[order], job[order]
+
+    @cached_property
     def schedule(self) -> "DataFrame":
         """A row an operation, by stage, machine and start: job, stage, machine, start, end."""
         import pandas as pd
 
-        stages, count = self.start.shape
-        stage = np.arange(1, stages + 1).repeat(count)
-        machine, start, end = self.machine.ravel(), self.start.ravel(), self.end.ravel()
-        order = np.lexsort((end, start, machine, stage))
-        machines = self.problem.machines
+        machines, (stage, job) = self.problem.machines, self.operations
         names: Sequence[Hashable] = range(machines) if isinstance(machines, int) else machines
         columns = {
-            "job": [self.problem.jobs[index] for index in (order % count).tolist()],
-            "stage": stage[order],
-            "machine": [names[index] for index in machine[order].tolist()],
+            "job": [self.problem.jobs[index] for index in job.tolist()],
+            "stage": stage + 1,
+            "machine": [names[index] for index in self.machine[stage, job].tolist()],
         }
-        return pd.DataFrame(columns | {"start": start[order], "end": end[order]})
+        return pd.DataFrame(
+            columns | {"start": self.start[stage, job], "end": self.end[stage, job]}
+        )
+
+    def summary(self) -> str:
+        """What was read, the late jobs, the machines' loads, and how far from optimal it can be."""
+        from hybrid_sched.planning.summary import summary
+
+        return summary(self)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """A Gantt chart, with tardy jobs marked."""
-        from hybrid_sched.plot.gantt import gantt
+        from hybrid_sched.planning.handout import chart
 
-        late = {self.problem.jobs[index] for index in np.flatnonzero(self.tardy).tolist()}
-        return gantt(self.schedule, late, str(self), ax)
+        return chart(self, ax)
+
+    def save(self, path: PathLike, overwrite: bool = False) -> None:
+        """Write the schedule (.csv, .xlsx, .json) or its chart (.png, .svg, .pdf).
+
+        A problem that was read from a table gives it that table's dates and extra columns.
+        """
+        from hybrid_sched.planning.handout import save
+
+        save(self, path, overwrite)
 
     def __str__(self) -> str:
         proof = "optimal" if self.optimal else f"lower bound {self.bound:,.10g}"

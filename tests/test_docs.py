@@ -1,5 +1,6 @@
 import json
 import re
+import shlex
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -9,7 +10,9 @@ from hybrid_sched.flowshop import lists, rules
 from hybrid_sched.zoo import registry
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = sorted(
+    page for folder in (".", "docs", "datasets") for page in (ROOT / folder).glob("*.md")
+)
 
 
 def examples(page):
@@ -29,7 +32,16 @@ def restored_tables():
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    Path("datasets").symlink_to(ROOT / "datasets")
     exec(compile("\n".join(examples(page)), page.name, "exec"), {})
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/planning.md", "Makefile"])
+def test_the_solve_commands_run(name, cli):
+    Path("datasets").symlink_to(ROOT / "datasets")
+    text = (ROOT / name).read_text(encoding="utf-8").replace("\\\n", "")
+    commands = re.findall(r"hybrid-sched (solve .* ?datasets/.*)", text)
+    assert {cli(*shlex.split(command, comments=True))[0] for command in commands} == {0}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

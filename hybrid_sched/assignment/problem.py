@@ -3,15 +3,17 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hybrid_sched.arrays import MAX_TIME, Floats, Integers, as_floats, as_names, blocks, grain
 from hybrid_sched.errors import InputError, unknown
-from hybrid_sched.io.files import PathLike
 from hybrid_sched.io.matrices import check_shape, read_matrix
+
+if TYPE_CHECKING:
+    from hybrid_sched.planning.source import Source
 
 OBJECTIVES = ("makespan", "balance")
 
@@ -47,13 +49,43 @@ class AssignmentProblem:
         self._check_busy()
 
     @classmethod
-    def read(cls, path: PathLike, format: str | None = None) -> Self:
-        """An instance in a benchmark format: `braun`, `fanjul` or `pcmax`."""
+    def read(
+        cls,
+        path: Any,
+        format: str | None = None,
+        *,
+        machines: Any = None,
+        busy_until: Any = None,
+        **settings: Any,
+    ) -> Self:
+        """From a CSV, TSV or xlsx file, or a DataFrame, with a column for each machine.
+
+        Args:
+            format: `braun`, `fanjul` or `pcmax`, for a benchmark file in place of a table.
+            machines: The columns that are machines.
+            busy_until: When they fall free, in their order or by name.
+            settings: `sheet`, `columns`, `unit`, `start`, `calendar` and the others of
+                `hybrid-sched solve`. Those with a dot there are dicts here.
+        """
+        if format in (None, "table"):
+            from hybrid_sched.planning.assignment import read_assignment
+
+            arguments, remembered = read_assignment(path, machines, busy_until, settings)
+            problem = cls(**arguments)
+            vars(problem)["_source"] = remembered
+            return problem
+        if settings or machines is not None or busy_until is not None:
+            raise InputError(f"A file with format={format} takes none of a table's settings.")
         times = read_matrix(path, format)
         try:
             return cls(times)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
+
+    @property
+    def source(self) -> "Source | None":
+        """The units, dates and extra columns of the table that it was read from."""
+        return vars(self).get("_source")
 
     @property
     def ideal_load(self) -> float:

@@ -1,6 +1,7 @@
 """The `hybrid-sched` command. Each command's module imports its heavy libraries only when run."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -8,6 +9,7 @@ from importlib import import_module
 from hybrid_sched.errors import InputError, choice
 
 COMMANDS = {
+    "solve": "Schedule the jobs in a spreadsheet",
     "train": "Train and test a model",
     "evaluate": "Score a selector on generated flow shops",
     "models": "List the zoo with its scores",
@@ -21,6 +23,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if command in ("-h", "--help"):
         print(_overview())
         return 0
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for names that a terminal lacks
     try:
         module = import_module(f"{__name__}.{choice('command', command, COMMANDS)}")
         parser = argparse.ArgumentParser(

@@ -3,13 +3,16 @@
 import math
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hybrid_sched.arrays import MAX_TIME, Floats, Integers, as_floats, as_names
 from hybrid_sched.errors import InputError, whole_number
+
+if TYPE_CHECKING:
+    from hybrid_sched.planning.source import Source
 
 SIGNIFICANT_DIGITS = 13
 """Fractional times are kept to this many significant digits of the shop's total work."""
@@ -53,6 +56,22 @@ class FlowShopProblem:
         )
 
     @classmethod
+    def read(cls, source: Any, machines: Any = None, **settings: Any) -> Self:
+        """From a CSV, TSV or xlsx file, or a DataFrame, with the columns job, stage1, stage2, due.
+
+        Args:
+            machines: How many the second stage has, or their names.
+            settings: `sheet`, `columns`, `unit`, `start`, `calendar` and the others of
+                `hybrid-sched solve`. Those with a dot there are dicts here.
+        """
+        from hybrid_sched.planning.flowshop import read_flow_shop
+
+        arguments, remembered = read_flow_shop(source, machines, settings)
+        shop = cls(**arguments)
+        vars(shop)["_source"] = remembered
+        return shop
+
+    @classmethod
     def from_ticks(cls, ticks: Integers, machines: Integers) -> list[Self]:
         """Many shops at once, unchecked, from whole times [shops, 3, jobs] and machines [shops]."""
         times = ticks.astype(np.float64)
@@ -64,6 +83,11 @@ class FlowShopProblem:
         ):
             vars(shop).update(common, stage1=a, stage2=b, due=d, machines=m, _ticks=exact)
         return shops
+
+    @property
+    def source(self) -> "Source | None":
+        """The units, dates and extra columns of the table that it was read from."""
+        return vars(self).get("_source")
 
     @property
     def ticks(self) -> Integers:

@@ -1,46 +1,107 @@
 """Gantt charts."""
 
-from collections.abc import Collection, Hashable
+import io
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
-import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from pandas import DataFrame
+from numpy.typing import NDArray
 
-ON_TIME, LATE = "#9ecae1", "#fd8d3c"
-MAX_ROW_LABELS = 40
+from hybrid_sched.arrays import Floats, Integers
+
+ON_TIME, LATE, BUSY = ("#9ecae1", "#6baed6"), ("#fdae6b", "#f16913"), "#d9d9d9"
+"""Neighbours in a lane take two shades in turn, which parts them however thin they are."""
+
+MAX_LANE_LABELS, MAX_LETTERS = 40, 30
+MAX_SHAPES = 5000
+"""More bars than this are drawn as pixels, also in SVG and PDF."""
+
+_POINTS, _LANE = 8, 0.8  # the size of a name, and the share of its lane that a bar fills
 
 
-def gantt(schedule: DataFrame, late: Collection[Hashable], title: str, ax: Axes | None) -> Axes:
-    """A bar for each row of `schedule`, named where the name fits."""
-    row, lanes = schedule.set_index(["stage", "machine"]).index.factorize()
+class Bars(NamedTuple):
+    lane: Integers
+    start: Floats
+    end: Floats
+    late: NDArray[np.bool]
+    label: Sequence[str]
+
+
+def gantt(
+    bars: Bars, lanes: Sequence[str], busy: Sequence[float], title: str, ax: Axes | None
+) -> Axes:
+    """A bar for each operation, named where the name fits. Lane i is taken until `busy[i]`."""
     if ax is None:
-        _, ax = plt.subplots(figsize=(10, min(1.4 + 0.4 * len(lanes), 10)), layout="constrained")
-    start, end = schedule["start"].to_numpy(), schedule["end"].to_numpy()
-    span = end.max() or 1
-    corners = np.array([[start, start, end, end], [row - 0.4, row + 0.4, row + 0.4, row - 0.4]]).T
-    colours = [LATE if job in late else ON_TIME for job in schedule["job"]]
-    outlines = np.where(end - start > span / 300, 0.5, 0)
-    ax.add_collection(
-        PolyCollection(list(corners), facecolors=colours, edgecolors="white", linewidths=outlines)
-    )
-    stride = len(lanes) // (MAX_ROW_LABELS + 1) + 1
+        import matplotlib.pyplot as plt
+
+        ax = plt.figure(figsize=_size(len(lanes)), layout="constrained").subplots()
+    span = max([bars.end.max(), *busy]) or 1
+    ax.set(xlim=(0, span * 1.01), ylim=(len(lanes) - 0.5, -0.5))
+    _draw(ax, bars, span)
+    keys = {"on time": ON_TIME[0], "late": LATE[1]} if bars.late.any() else {}
+    if any(busy):
+        ax.barh(range(len(busy)), busy, _LANE, color=BUSY)
+        keys["already busy"] = BUSY
+    stride = (len(lanes) - 1) // MAX_LANE_LABELS + 1
     if stride == 1:
-        letter = span / (ax.get_window_extent().width / ax.figure.dpi * 13)  # at 8 points
-        for job, left, right, level in zip(schedule["job"], start, end, row, strict=True):
-            if right - left >= letter * len(str(job)):
-                style = {"ha": "center", "va": "center", "fontsize": 8, "parse_math": False}
-                ax.text((left + right) / 2, level, str(job), style)
-    staged = schedule["stage"].nunique() > 1
-    names = [f"Stage {stage}, machine {name}" if staged else str(name) for stage, name in lanes]
-    ax.set_yticks(range(0, len(names), stride), names[::stride], parse_math=False)
-    ax.set(xlim=(0, span * 1.01), ylim=(len(lanes) - 0.5, -0.5), xlabel="Time")
-    ax.set_ylabel("" if staged else "Machine")
+        _label(ax, bars, span, len(lanes))
+    ax.set_yticks(range(0, len(lanes), stride), map(_short, lanes[::stride]), parse_math=False)
     ax.set_title(title, loc="left", parse_math=False)
     ax.spines[["top", "right"]].set_visible(False)
-    if late:
-        keys = [Patch(color=ON_TIME, label="on time"), Patch(color=LATE, label="tardy")]
-        ax.legend(handles=keys, loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False)
+    ax.grid(axis="x", color="#eeeeee")
+    ax.set_axisbelow(True)
+    if keys:
+        patches = [Patch(color=colour, label=name) for name, colour in keys.items()]
+        ax.legend(handles=patches, loc="lower right", bbox_to_anchor=(1, 1), ncols=3, frameon=False)
     return ax
+
+
+def as_image(draw: Callable[[Axes], Any], lanes: int, format: str) -> bytes:
+    """A chart's file, made with no window."""
+    figure, content = Figure(_size(lanes), layout="constrained"), io.BytesIO()
+    draw(figure.subplots())
+    figure.savefig(content, format=format, dpi=130)
+    return content.getvalue()
+
+
+def _size(lanes: int) -> tuple[float, float]:
+    return 12, min(1.4 + 0.75 * lanes, 12)
+
+
+def _draw(ax: Axes, bars: Bars, span: float) -> None:
+    order = np.lexsort((bars.start, bars.lane))
+    lane, start, end, late = (
+        column[order] for column in (bars.lane, bars.start, bars.end, bars.late)
+    )
+    top, bottom = lane - _LANE / 2, lane + _LANE / 2
+    corners = np.array([[start, start, end, end], [top, bottom, bottom, top]]).T
+    wide = end - start > span / 300
+    shade = np.where(wide, late, np.arange(len(lane)) % 2)
+    colours = np.array([ON_TIME, LATE])[late.astype(int), shade]
+    shapes = PolyCollection(list(corners), facecolors=list(colours), linewidths=wide * 0.7)
+    shapes.set(edgecolor="white", rasterized=len(lane) > MAX_SHAPES)
+    ax.add_collection(shapes)
+
+
+def _label(ax: Axes, bars: Bars, span: float, lanes: int) -> None:
+    """Each name lies along its bar if it fits there, or else stands upright if it fits so."""
+    box, letter = ax.get_window_extent(), 0.62 * _POINTS * ax.figure.dpi / 72
+    widths, height = (bars.end - bars.start) / span * box.width, _LANE * box.height / lanes
+    for bar in np.flatnonzero(widths >= 1.5 * letter).tolist():
+        name = _short(bars.label[bar])
+        along = widths[bar] >= letter * len(name)
+        if along or 1.2 * height >= letter * len(name):
+            style = {"ha": "center", "va": "center", "fontsize": _POINTS, "parse_math": False}
+            middle = (bars.start[bar] + bars.end[bar]) / 2
+            ax.text(
+                middle, bars.lane[bar], name, style, rotation=0 if along else 90, in_layout=False
+            )
+
+
+def _short(name: str) -> str:
+    name = "".join(letter if letter.isprintable() else " " for letter in name)
+    return name if len(name) <= MAX_LETTERS else f"{name[: MAX_LETTERS - 1]}…"

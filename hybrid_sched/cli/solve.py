@@ -1,0 +1,80 @@
+"""Schedule the jobs in a CSV, TSV or xlsx file, and say how close to optimal the schedule is.
+
+A flow shop has the columns job, stage1, stage2 and due, and may have weight. An assignment has job
+and a column for each machine, empty where the job cannot run.
+
+examples:
+  hybrid-sched solve flowshop orders.xlsx machines=3 out=plan.xlsx gantt=plan.png
+  hybrid-sched solve flowshop orders.csv machines=3 columns.stage1=Cutting columns.stage2=Sewing \\
+      unit=minutes start=2027-03-01 calendar.hours=06:00-22:00 calendar.weekdays=mon-fri
+  hybrid-sched solve assignment times.csv machines=Saw,Mill busy_until.Saw=90 --json
+
+settings:
+  machines=        flow shop: how many the second stage has, or their names
+                   assignment: the columns that are machines
+  columns.ROLE=    the heading of job, stage1, stage2, due or weight
+  unit=            of plain numbers: seconds, minutes, hours or days
+  start=           when work begins; the schedule is then in dates
+  calendar.hours=  calendar.weekdays=  calendar.holidays=    when the plant works
+  busy_until.NAME= assignment: when that machine falls free
+  sheet=  encoding=  separator=  decimal=  date_order=  due_as=    where the file leaves doubt
+  format=          assignment: braun, fanjul or pcmax, for a benchmark file
+  out=             the schedule: .csv, .xlsx or .json
+  gantt=           its chart: .png, .svg or .pdf
+  overwrite=true   replace those files
+  time_limit=1     seconds; also method=, objective=, iterations=, seed=, model=, device=
+"""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from hybrid_sched.cli.words import as_number, as_truth, literal_settings
+from hybrid_sched.errors import InputError, choice
+
+_NUMBERS = ("time_limit", "iterations", "seed", "restarts", "hidden", "samples")
+_SOLVING = (*_NUMBERS, "method", "objective", "device", "model")
+_OWN = {"flowshop": ["machines"], "assignment": ["machines", "busy_until", "format"]}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("problem", help="flowshop or assignment")
+    parser.add_argument("file")
+    parser.add_argument("settings", nargs="*", metavar="key=value", help="taken as typed")
+    parser.add_argument("--json", action="store_true", help="print the result as one object")
+
+
+def run(arguments: Namespace) -> None:
+    import hybrid_sched as hs
+    from hybrid_sched.planning import handout
+    from hybrid_sched.planning.settings import NAMES
+
+    kind = choice("problem", arguments.problem, _OWN)
+    known = [*_OWN[kind], *NAMES, *_SOLVING, "out", "gantt", "overwrite"]
+    settings = literal_settings(arguments.settings, known)
+    overwrite, file = as_truth("overwrite", settings.pop("overwrite", "false")), arguments.file
+    targets = [
+        handout.check_target(settings.pop(key), suffixes, overwrite, Path(file).expanduser())
+        for key, suffixes in {"out": handout.TABLES, "gantt": handout.CHARTS}.items()
+        if key in settings
+    ]
+    solving = _solving({key: settings.pop(key) for key in _SOLVING if key in settings})
+    reader = hs.FlowShopProblem if kind == "flowshop" else hs.AssignmentProblem
+    result = hs.solve(reader.read(file, **settings), **solving)
+    for target in targets:
+        result.save(target, overwrite)
+    if arguments.json:
+        print(json.dumps(handout.scores(result)))
+    else:
+        print(result.summary(), *(f"Wrote {target}" for target in targets), sep="\n")
+
+
+def _solving(settings: dict[str, Any]) -> dict[str, Any]:
+    if "model" in settings:
+        from hybrid_sched.zoo.catalogue import find_model
+
+        if "method" not in settings:
+            raise InputError("model= needs the method that uses it: method=selector or policy.")
+        settings["model"] = find_model(settings["model"])
+    return {key: as_number(value) if key in _NUMBERS else value for key, value in settings.items()}

@@ -1,0 +1,96 @@
+"""Dates as people type them. Whether 03/04/2027 is in March or April is never guessed."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
+
+from hybrid_sched.errors import InputError, choice
+from hybrid_sched.io.cells import Cell
+
+ORDERS = ("dmy", "mdy", "ymd")
+
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december"
+)
+_MONTHS = {
+    name[:length]: str(number)
+    for number, name in enumerate(_MONTH_NAMES.split(), 1)
+    for length in (3, 4, None)
+}
+_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
+_TIME = re.compile(r"(\d\d?)(?::(\d\d)(?::(\d\d)(?:\.\d+)?)?|(?= ?[ap])) ?(?:([ap])\.?m\.?)?")
+_DAY_AND_TIME = re.compile(rf"(.+?)(?:(?:,? (?:at )?|(?<=\d)t)({_TIME.pattern}))?")
+_DIGITS = re.compile(r"(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{1,4})\.?")
+_WORDS = re.compile(
+    r"(\d\d?|[a-z]+)(?:st|nd|rd|th)?[-. /]+(\d\d?|[a-z]+)(?:st|nd|rd|th)?[-., /]+(\d\d|\d{4})"
+)
+
+
+class Dates:
+    """Reads dates. The order of day and month is `order`, or the only one that fits `others`."""
+
+    def __init__(self, order: str | None, others: Iterable[Cell] = ()) -> None:
+        self._orders = [choice("date_order", order.lower(), ORDERS)] if order else ["dmy", "mdy"]
+        for cell in () if order else set(others):
+            if isinstance(cell, str) and not cell[:4].isdecimal():
+                possible = _days(_split(cell)[0], self._orders)
+                self._orders = list(possible) or self._orders
+
+    def read(self, cell: Cell) -> date | None:
+        """A `datetime` if the cell has a time of day; None if it holds no date."""
+        if not isinstance(cell, str):
+            return cell if isinstance(cell, date) else None
+        if cell[4:5] == "-":
+            with suppress(ValueError):
+                return (datetime if len(cell) > 10 else date).fromisoformat(cell)
+        text, clock = _split(cell)
+        days = sorted(set(_days(text, self._orders).values()))
+        if len(days) > 1:
+            raise InputError(
+                f"{cell!r} could be {days[0]:%d %B} or {days[1]:%d %B}. "
+                "Say which comes first, day or month: date_order=dmy or date_order=mdy."
+            )
+        if not days and _DIGITS.fullmatch(text):
+            orders = " or ".join(self._orders)
+            raise InputError(f"{cell!r} is no date in the order {orders}. See date_order=.")
+        if not days or clock is None:
+            return days[0] if days else None
+        since = time_of_day(clock)
+        return None if since is None else datetime.combine(days[0], time()) + since
+
+
+def time_of_day(text: str) -> timedelta | None:
+    """Since midnight, for 14:30, 2:30 PM or 24:00."""
+    if not (match := _TIME.fullmatch(text.strip().lower())):
+        return None
+    hours, minutes, seconds = (int(part or 0) for part in match.groups()[:3])
+    if match[4] and 1 <= hours <= 12:
+        hours = hours % 12 + 12 * (match[4] == "p")
+    since = timedelta(hours=hours, minutes=minutes, seconds=seconds)
+    return since if max(minutes, seconds) < 60 and since <= timedelta(days=1) else None
+
+
+def _split(cell: str) -> tuple[str, str | None]:
+    match = _DAY_AND_TIME.fullmatch(_WEEKDAY.sub("", " ".join(cell[:60].lower().split())))
+    return (match[1], match[2]) if match else ("", None)
+
+
+def _days(text: str, orders: list[str]) -> dict[str, date]:
+    """The day that `text` names under each order in which it names one."""
+    if digits := _DIGITS.fullmatch(text):
+        parts, dotted = (digits[1], digits[3], digits[4]), digits[2] == "." and len(orders) > 1
+        fixed = "ymd" if len(parts[0]) == 4 else "dmy" if dotted else None
+    elif words := _WORDS.fullmatch(text):
+        first, second, year = words.groups()
+        parts = _MONTHS.get(first, first), _MONTHS.get(second, second), year
+        fixed = "mdy" if first in _MONTHS else "dmy" if second in _MONTHS else "none"
+    else:
+        return {}
+    days = {}
+    for order in orders:
+        with suppress(ValueError):
+            year, month, day = (parts[(fixed or order).index(letter)] for letter in "ymd")
+            if len(year) in (2, 4):
+                days[order] = date(int(year) + 2000 * (len(year) == 2), int(month), int(day))
+    return days

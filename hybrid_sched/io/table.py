@@ -1,0 +1,203 @@
+"""The one reader of tables: CSV, TSV, xlsx or a DataFrame, with the header found for the user."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from hybrid_sched.errors import InputError, unknown
+from hybrid_sched.io.cells import (
+    HEAD_ROWS,
+    MAX_BYTES,
+    Broken,
+    Cell,
+    Grid,
+    as_cell,
+    as_text,
+    check_size,
+)
+from hybrid_sched.io.units import split_unit
+
+Wanted = Sequence[Collection[str]]
+"""For each column that the header should have, the `key`s under which it may appear."""
+
+_WORKBOOKS, _UNREADABLE = (".xlsx", ".xlsm"), (".xls", ".xlsb", ".ods", ".numbers")
+_TOTAL = re.compile(
+    r"(grand |sub-? ?)?(totals?|sum|summe|gesamt(summe)?|somme|totale|totaal|average)"
+    r"( (time|hours|minutes|load|work|jobs|orders|result|general|général))?( \(.*\))? ?:?",
+    re.IGNORECASE,
+)
+
+
+def key(heading: object) -> str:
+    """A heading without its unit of time, case, accents, spaces or punctuation."""
+    letters = unicodedata.normalize("NFKD", split_unit(str(heading))[0].casefold())
+    return "".join(filter(str.isalnum, letters)) or str(heading)
+
+
+@dataclass(frozen=True)
+class Table:
+    place: str  # the file and sheet, for messages
+    names: Sequence[str]
+    columns: Sequence[Sequence[Cell]]
+    header_row: int
+    rows: Sequence[int]  # as a spreadsheet numbers them
+    encoding: str | None
+    separator: str | None
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __str__(self) -> str:
+        form = f" ({self.encoding}, separated by {self.separator!r})" if self.encoding else ""
+        return f"{self.place}{form}, rows {self.rows[0]:,} to {self.rows[-1]:,}"
+
+    def error(self, column: int, index: int | None, message: str) -> InputError:
+        """The error for the cell at `index`, or for the column's heading."""
+        row = self.header_row if index is None else self.rows[index]
+        name = repr(self.names[column]) if self.names[column] else column + 1
+        return InputError(f"{self.place}, row {row}, column {name}: {message}")
+
+    def named(self, name: object, setting: str) -> int:
+        """The column with that heading, as typed or else in any case and spacing."""
+        found = [column for column, each in enumerate(self.names) if each == str(name)]
+        found = found or self.matching([key(name)])
+        if not found:
+            reason = unknown(f"column in {setting}", name, filter(None, self.names))
+            raise InputError(f"{self.place}, row {self.header_row}: {reason}")
+        if len(found) > 1:
+            raise self.error(found[1], None, "two columns have this heading. Rename one.")
+        return found[0]
+
+    def matching(self, keys: Collection[str]) -> list[int]:
+        return [column for column, name in enumerate(self.names) if key(name) in keys]
+
+    def filled(self, column: int) -> bool:
+        return self.columns[column].count("") < len(self)
+
+    def ids(self, column: int) -> list[Hashable]:
+        """A column of distinct names, as typed."""
+        seen: dict[Hashable, int] = {}
+        for index, cell in enumerate(self.columns[column]):
+            name = cell if type(cell) in (str, int) else as_text(cell)
+            if isinstance(cell, Broken):
+                raise self.error(column, index, f"it holds {cell}. {cell.remedy}")
+            if name == "":
+                advice = "Name it, or delete the row if it holds totals or notes."
+                raise self.error(column, index, f"the id is empty. {advice}")
+            if _TOTAL.fullmatch(str(name)):
+                raise self.error(column, index, f"{name!r} looks like a totals row. Delete it.")
+            if seen.setdefault(name, index) != index:
+                first = self.rows[seen[name]]
+                message = f"{name!r} is a duplicate of the id in row {first}. Make each id unique."
+                raise self.error(column, index, message)
+        return list(seen)
+
+
+def read_table(
+    source: Any,
+    wanted: Wanted = (),
+    sheet: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+) -> Table:
+    """The table in a file or DataFrame. Of several sheets, it takes the one that has `wanted`."""
+    if hasattr(source, "columns"):
+        return _table(_frame(source), 0)
+    grids = [grid for grid in _grids(source, sheet, encoding, separator) if grid.rows]
+    if not grids:
+        raise InputError(f"{source} is empty.")
+    found = [(grid, _header(grid, wanted)) for grid in grids]
+    fitting = [
+        (grid, row) for grid, row in found if _matches(grid.rows[row], wanted) == len(wanted)
+    ]
+    if len(fitting or found) > 1:
+        sheets = " and ".join(grid.place.rpartition(", sheet ")[2] for grid, _ in fitting or found)
+        raise InputError(f"{source} has the sheets {sheets}. Choose one with sheet=.")
+    return _table(*(fitting or found)[0])
+
+
+def _grids(source: Any, sheet: object, encoding: str | None, separator: str | None) -> list[Grid]:
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"Expected a file name or a DataFrame, not a {type(source).__name__}.")
+    path = Path(source).expanduser()
+    if not path.is_file():
+        raise InputError(f"There is no file at {path}.")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is past the limit of {MAX_BYTES // 10**6} MB.")
+    if path.suffix.lower() in _UNREADABLE:
+        raise InputError(f"{path}: {path.suffix} files are not read. Save it as xlsx or CSV.")
+    if path.suffix.lower() in _WORKBOOKS:
+        from hybrid_sched.io.workbooks import read_sheets
+
+        return read_sheets(path, None if sheet is None else str(sheet))
+    if sheet is not None:
+        raise InputError(f"sheet= is for xlsx files, and {path} is not one.")
+    from hybrid_sched.io.delimited import read_delimited
+
+    return [read_delimited(path, encoding, separator)]
+
+
+def _frame(frame: Any) -> Grid:
+    """An index that is more than a count of the rows becomes the first column."""
+    check_size("The DataFrame", *frame.shape)
+    series = [frame.iloc[:, column] for column in range(frame.shape[1])]
+    if frame.index.name is not None or frame.index.dtype.kind not in "iu":
+        series.insert(0, frame.index.to_series())
+    columns = []
+    for values in series:
+        missing = values.isna().tolist()
+        if values.dtype.kind == "M" and values.dropna().dt.normalize().equals(values.dropna()):
+            values = values.dt.date
+        items = values.to_numpy() if values.dtype == "float32" else values.tolist()
+        cells = ["" if gap else as_cell(item) for item, gap in zip(items, missing, strict=True)]
+        columns.append(["" if values.name is None else str(values.name), *cells])
+    return Grid.of("The DataFrame", zip(*columns, strict=True))
+
+
+def _matches(row: Sequence[Cell], wanted: Wanted) -> int:
+    keys = {key(as_text(cell)) for cell in row if cell != ""}
+    return sum(not keys.isdisjoint(names) for names in wanted)
+
+
+def _header(grid: Grid, wanted: Wanted) -> int:
+    """The row with the most wanted headings; otherwise the first that is no title."""
+    head = grid.rows[:HEAD_ROWS]
+    widths = [len(row) - row.count("") for row in head]
+    wide = [index for index, width in enumerate(widths) if width > 1] or [0]
+    best = max(wide, key=lambda index: (_matches(head[index], wanted), widths[index], -index))
+    if _matches(head[best], wanted):
+        return best
+    for index in wide[:-1]:
+        below = head[index + 1]
+        text = all(isinstance(cell, str) and not re.match(r"[-+]?\d", cell) for cell in below)
+        if 2 * widths[index] > max(widths) and not (text and widths[index + 1] > widths[index]):
+            return index
+    return wide[0]
+
+
+def _table(grid: Grid, header: int) -> Table:
+    if header + 1 >= len(grid.rows):
+        raise InputError(f"{grid.place} has no rows under its header.")
+    headings, body, rows = grid.rows[header], grid.rows[header + 1 :], grid.numbers[header + 1 :]
+    check_size(grid.place, len(body), len(headings))
+    columns: list[Sequence[Cell]] = list(zip_longest(*body, fillvalue=""))
+    columns += [[""] * len(body)] * (len(headings) - len(columns))
+    names = [" ".join(as_text(cell).split()) for cell in headings]
+    names += [""] * (len(columns) - len(names))
+    table = Table(
+        grid.place, names, columns, grid.numbers[header], rows, grid.encoding, grid.separator
+    )
+    for column in filter(table.filled, range(len(headings), len(columns))):
+        index = next(index for index, cell in enumerate(columns[column]) if cell != "")
+        raise table.error(
+            column,
+            index,
+            f"this row has more cells than the header in row {table.header_row}. Put quotes round "
+            f"any value that holds a {grid.separator!r}, or give the right separator=.",
+        )
+    return table

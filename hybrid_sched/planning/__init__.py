@@ -1,0 +1,1 @@
+"""A planner's files: job tables in, schedules out, in their own names, units and dates."""
