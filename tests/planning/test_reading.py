@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import xlsxwriter
-from openpyxl import Workbook
 
 import hybrid_sched as hs
 from hybrid_sched.io import cells
@@ -13,28 +12,6 @@ CLEAN = "job,stage1,stage2,due\n007,1.5,20,30\nCafé,2,1250,4000\n"
 SHOP = hs.FlowShopProblem([1.5, 2], [20, 1250], [30, 4000], 2, jobs=["007", "Café"])
 HEADER = ["job", "stage1", "stage2", "due"]
 MONDAY = {"start": "2027-03-01", "unit": "hours"}
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(text, encoding="utf-8"):
-        (path := tmp_path / "jobs.csv").write_bytes(text.encode(encoding))
-        return path
-
-    return save
-
-
-@pytest.fixture
-def workbook(tmp_path):
-    def save(*rows, change=lambda book: None):
-        book = Workbook()
-        for row in rows:
-            book.active.append(row)
-        change(book)
-        book.save(tmp_path / "jobs.xlsx")
-        return tmp_path / "jobs.xlsx"
-
-    return save
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
