@@ -27,8 +27,9 @@ Wanted = Sequence[Collection[str]]
 
 _WORKBOOKS, _UNREADABLE = (".xlsx", ".xlsm"), (".xls", ".xlsb", ".ods", ".numbers")
 _TOTAL = re.compile(
-    r"(grand |sub-? ?)?(totals?|sum|summe|gesamt(summe)?|somme|totale|totaal|average)"
-    r"( (time|hours|minutes|load|work|jobs|orders|result|general|général))?( \(.*\))? ?:?",
+    r"((grand |sub-? ?)?(totals?|sum|summe|somme|totale|totaal|average|avg|mean|Σ|∑)"
+    r"( (time|hours|minutes|load|work|jobs|orders|result|general|général|(per|of|for) .+))?"
+    r"|(gesamt|zwischen)?(summe|ergebnis)|gesamt|.+ (sub)?total)( \(.*\))? ?:?",
     re.IGNORECASE,
 )
 
@@ -90,7 +91,8 @@ class Table:
                 advice = "Name it, or delete the row if it holds totals or notes."
                 raise self.error(column, index, f"the id is empty. {advice}")
             if _TOTAL.fullmatch(str(name)):
-                raise self.error(column, index, f"{name!r} looks like a totals row. Delete it.")
+                advice = "Delete it, or rename it if it is not one."
+                raise self.error(column, index, f"{name!r} looks like a totals row. {advice}")
             if seen.setdefault(name, index) != index:
                 first = self.rows[seen[name]]
                 message = f"{name!r} is a duplicate of the id in row {first}. Make each id unique."
@@ -169,15 +171,34 @@ def _header(grid: Grid, wanted: Wanted) -> int:
     head = grid.rows[:HEAD_ROWS]
     widths = [len(row) - row.count("") for row in head]
     wide = [index for index, width in enumerate(widths) if width > 1] or [0]
-    best = max(wide, key=lambda index: (_matches(head[index], wanted), widths[index], -index))
-    if _matches(head[best], wanted):
+    words = [not _has_numbers(row) for row in head]
+    scores = {index: _matches(head[index], wanted) for index in wide}
+    for index in wide:
+        headed = any(words[above] and widths[above] >= widths[index] for above in range(index))
+        if scores[index] == 1 and headed and _is_data(head[index], wanted):
+            scores[index] = 0
+    best = max(wide, key=lambda index: (scores[index], widths[index], -index))
+    if scores[best]:
         return best
     for index in wide[:-1]:
-        below = head[index + 1]
-        text = all(isinstance(cell, str) and not re.match(r"[-+]?\d", cell) for cell in below)
-        if 2 * widths[index] > max(widths) and not (text and widths[index + 1] > widths[index]):
+        title = all(map(_is_word, head[index + 1])) and widths[index + 1] > widths[index]
+        if 2 * widths[index] > max(widths) and not title:
             return index
     return wide[0]
+
+
+def _is_data(row: Sequence[Cell], wanted: Wanted) -> bool:
+    """A row of numbers may match a heading by chance, as with a "no" under `Rush`."""
+    first = next(cell for cell in row if cell != "")
+    return _has_numbers(row) and not (_is_word(first) and _matches([first], wanted))
+
+
+def _has_numbers(row: Sequence[Cell]) -> bool:
+    return any(re.fullmatch(r"[\d.,:]+", as_text(cell)) for cell in row)
+
+
+def _is_word(cell: Cell) -> bool:
+    return isinstance(cell, str) and not re.match(r"[-+]?\d", cell)
 
 
 def _table(grid: Grid, header: int) -> Table:
