@@ -28,10 +28,18 @@ _WORDS = re.compile(
 
 
 class Dates:
-    """Reads dates. The order of day and month is `order`, or the only one that fits `others`."""
+    """Reads dates. The order of day and month is `order`, or the only one that fits `others`.
 
-    def __init__(self, order: str | None, others: Iterable[Cell] = ()) -> None:
-        self._orders = [choice("date_order", order.lower(), ORDERS)] if order else ["dmy", "mdy"]
+    If they should lie `near` some day, that shows when 27-03-04 may begin with the year.
+    """
+
+    def __init__(
+        self, order: str | None, others: Iterable[Cell] = (), near: date | None = None
+    ) -> None:
+        self._orders = (
+            [choice("date_order", str(order).lower(), ORDERS)] if order else ["dmy", "mdy"]
+        )
+        self._year = near.year if near and not order else None
         for cell in () if order else set(others):
             if isinstance(cell, str) and not cell[:4].isdecimal():
                 possible = _days(_split(cell)[0], self._orders)
@@ -51,6 +59,11 @@ class Dates:
                 f"{cell!r} could be {days[0]:%d %B} or {days[1]:%d %B}. "
                 "Say which comes first, day or month: date_order=dmy or date_order=mdy."
             )
+        if days and self._may_begin_with_year(text, days[0]):
+            raise InputError(
+                f"{cell!r} could be in {days[0].year} or in {self._year}. "
+                "Say which comes first: date_order=dmy or date_order=ymd."
+            )
         if not days and _DIGITS.fullmatch(text):
             orders = " or ".join(self._orders)
             raise InputError(f"{cell!r} is no date in the order {orders}. See date_order=.")
@@ -58,6 +71,12 @@ class Dates:
             return days[0] if days else None
         since = time_of_day(clock)
         return None if since is None else datetime.combine(days[0], time()) + since
+
+    def _may_begin_with_year(self, text: str, day: date) -> bool:
+        if self._year is None or abs(day.year - self._year) <= 1:
+            return False
+        other = _days(text, ["ymd"]).get("ymd") if _DIGITS.fullmatch(text) else None
+        return other is not None and other.year == self._year
 
 
 def time_of_day(text: str) -> timedelta | None:

@@ -86,6 +86,7 @@ def _shifts(spans: Sequence[Any]) -> tuple[tuple[int, int], ...]:
         if not len(ends) == len(seconds) == 2:
             raise InputError(f"calendar.hours takes spans such as 06:00-22:00, not {span!r}.")
         pairs.append((seconds[0], seconds[0] + ((seconds[1] - seconds[0]) % DAY or DAY)))
+    _check_afternoon(", ".join(map(str, spans)))
     if any(end > DAY for _, end in pairs):
         pairs = [(a, b) if a >= pairs[0][0] else (a + DAY, b + DAY) for a, b in pairs]
     pairs.sort()
@@ -93,6 +94,19 @@ def _shifts(spans: Sequence[Any]) -> tuple[tuple[int, int], ...]:
     if not edges or edges != sorted(edges) or edges[-1] - edges[0] > DAY:
         raise InputError("calendar.hours needs at least one span, and no two that overlap.")
     return tuple(pairs)
+
+
+def _check_afternoon(text: str) -> None:
+    """9-5 most likely ends in the afternoon, and 09:00-05:00 the next morning."""
+    written = re.findall(r"(?<![:\d])\d+", text)
+    hours = list(map(int, written))
+    if re.search(r"(?i)[ap]", text) or any(hour[0] == "0" or int(hour) > 12 for hour in written):
+        return
+    if hours != sorted(hours) or len(set(hours)) == 1:
+        raise InputError(
+            f"calendar.hours: {text!r} could mean the afternoon or the night. "
+            "Use the 24-hour clock, as in 09:00-17:00."
+        )
 
 
 def _weekdays(spans: Sequence[Any]) -> tuple[bool, ...]:
