@@ -9,16 +9,22 @@ SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86_400}
 SPELLINGS = {
     spelling: unit
     for unit, spellings in {
-        "seconds": "s sec secs second seconds",
-        "minutes": "m min mins minute minutes minuten mm:ss m:ss",
-        "hours": "h hr hrs hour hours std stunden h:mm hh:mm h:mm:ss hh:mm:ss",
-        "days": "d day days",
+        "seconds": "s sec secs second seconds sek sekunden secondes segundos",
+        "minutes": "m min mins minute minutes minuten minutos minuti mm:ss m:ss min:sec",
+        "hours": "h hr hrs hour hours std stunden heures horas h:mm hh:mm h:mm:ss hh:mm:ss",
+        "days": "d day days tage jours",
     }.items()
     for spelling in spellings.split()
 }
 
 _BRACKETED = re.compile(r"(.+?)\s*[(\[](?:in )?([a-z:]+)\.?[)\]]", re.IGNORECASE)
 _TRAILING = re.compile(r"(.+?)[\s_,/]+(?:in )?([a-z]{3,}|h)\.?", re.IGNORECASE)
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+
+
+def spaced(heading: str) -> str:
+    """`OrderQty` as `Order Qty`."""
+    return _HUMP.sub(" ", heading)
 
 
 def unit_named(name: object) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,21 @@ class Clock:
         """Dates if there is a start, and otherwise numbers without the noise of floats."""
         if self.start is None:
             return [float(f"{time:.15g}") for time in times.tolist()]
-        return list(self.moments(times, ending).tolist())
+        # NumPy gives a count of seconds for what lies beyond the year 9999.
+        pairs = zip(self.moments(times, ending).tolist(), times.tolist(), strict=True)
+        return [moment if isinstance(moment, datetime) else time for moment, time in pairs]
+
+    @cached_property
+    def first(self) -> datetime:
+        """When work begins: the start, or the end of the pause in which it lies."""
+        first: datetime = self.cells(np.zeros(1))[0]
+        return first
+
+    def at(self, since: timedelta) -> datetime:
+        """That time of day on the first working day, which a night shift takes past midnight."""
+        moment, day = datetime.combine(self.first, time()) + since, timedelta(days=1)
+        overnight = (since + day).total_seconds() <= self.calendar.shifts[-1][1]
+        return moment + day if overnight and moment < self.first else moment
 
     def amount(self, time: float) -> str:
         """Working time, in words."""

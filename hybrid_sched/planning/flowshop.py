@@ -50,6 +50,7 @@ def read_flow_shop(
     wanted = [[key(mapped[role])] if mapped.get(role) else HEADINGS[role] for role in REQUIRED]
     table = read_table(source, wanted, settings.sheet, settings.encoding, settings.separator)
     found = _columns(table, mapped)
+    _check_stages(table, mapped, found)
     job = job_column(table, mapped, found.values())
     first = next(filter(table.filled, range(len(table.names))))
     if job is None and "job" not in mapped and first not in found.values():
@@ -114,6 +115,14 @@ def _columns(table: Table, mapped: Mapping[str, str | None]) -> dict[str, int]:
             f"Say which it is, with {' '.join(f'columns.{role}=HEADING' for role in missing)}."
         )
     return {role: found[role] for role in HEADINGS if role in found}
+
+
+def _check_stages(table: Table, mapped: Mapping[str, str | None], found: Mapping[str, int]) -> None:
+    """A plan that leaves out a third stage would call late jobs on time."""
+    for column in filter(table.filled, table.matching(_stage(3, "third"))):
+        if "stage2" not in mapped and column not in found.values():
+            advice = "To plan without this one, name the two with columns.stage1= columns.stage2=."
+            raise table.error(column, None, f"a flow shop has only two stages. {advice}")
 
 
 def _weight(times: Times, cell: Cell) -> float:

@@ -1,6 +1,7 @@
 """A result as something to hand out: a table or a chart in the planner's names and dates."""
 
 import json
+import math
 import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -57,7 +58,8 @@ def save(result: "Result", path: PathLike, overwrite: bool) -> None:
         content = as_xlsx("Schedule", columns, late, result.summary().splitlines())
     elif suffix == ".json":
         columns = table(result)
-        rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        cells = (map(_finite, column) for column in columns.values())
+        rows = [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
         record = scores(result) | {"schedule": rows}
         content = json.dumps(record, default=as_text, ensure_ascii=False).encode()
     else:
@@ -142,6 +144,11 @@ def chart(result: "Result", ax: "Axes | None") -> "Axes":
         ax.set_xticks(list(ticks), list(ticks.values()))
         ax.set_xlabel(f"Working time: {clock.calendar}"[:120])
     return ax
+
+
+def _finite(cell: Cell) -> Cell:
+    """JSON has no infinity."""
+    return str(cell) if isinstance(cell, float) and not math.isfinite(cell) else cell
 
 
 def _machine(result: "Result", source: Source, stage: int, machine: int) -> Any:

@@ -15,9 +15,10 @@ from hybrid_sched.io.cells import Cell, as_cell
 from hybrid_sched.io.dates import Dates, time_of_day
 from hybrid_sched.io.numbers import Numbers, convert, shown
 from hybrid_sched.io.table import Table
-from hybrid_sched.io.units import SECONDS, SPELLINGS, split_unit, unit_named
+from hybrid_sched.io.units import SECONDS, SPELLINGS, unit_named
 from hybrid_sched.planning.calendar import DAY, Calendar
 from hybrid_sched.planning.clock import Clock, deadlines
+from hybrid_sched.planning.headings import MINUTES_FIRST, check_clocks, heading_unit
 from hybrid_sched.planning.settings import Settings, listed
 
 MAX_DAYS = 50_000
@@ -25,19 +26,20 @@ MAX_DAYS = 50_000
 
 _EXCEL_ZERO = datetime(1899, 12, 30)
 _AMOUNTS = [spelling for spelling in SPELLINGS if ":" not in spelling]
+_EXPORTED_DAY = re.compile(r"[ T](0?0:00:00(\.0+)?|12:00:00 ?AM)$")
 _DAYS = re.compile(r"\d ?d", re.IGNORECASE)
 
 
 class Times:
-    """Reads the `work` columns, which hold processing times, and the `other` number columns."""
+    """Reads the `work` columns, which hold processing times, then `other`: due times, weights."""
 
     def __init__(
         self, table: Table, settings: Settings, work: Sequence[int], other: Sequence[int] = ()
     ) -> None:
-        self._table, self._settings = table, settings
+        self._table, self._settings, self._work = table, settings, work
         self.numbers = Numbers(table, [*work, *other], settings.decimal)
         self._dates = Dates(settings.date_order)
-        self._spellings = [split_unit(name)[1] for name in table.names]
+        self._spellings = {column: heading_unit(table, column) for column in (*work, *other[:1])}
         headed = {SPELLINGS[unit] for column in work if (unit := self._spellings[column])}
         stated = headed.pop() if len(headed) == 1 else None
         self._unit = stated if settings.unit is None else unit_named(settings.unit)
@@ -66,15 +68,22 @@ class Times:
         def parse(cell: Cell) -> float:
             if barred and str(cell).lower() in barred:
                 return math.inf
+            if barred and isinstance(cell, str) and not any(map(str.isdigit, cell)):
+                raise InputError(
+                    f"{shown(cell)} is no time. If the job cannot run, leave it empty."
+                )
             return self._length(column, cell)
 
+        check_clocks(self._table, column, self._spellings[column])
         return np.array(convert(self._table, column, parse))
 
     def due(self, column: int) -> tuple[Floats, list[date] | None]:
         """Due times, and the dates that they stand for if they are dates."""
         cells = self._table.columns[column]
-        dates = Dates(self._settings.date_order, cells)
+        dates = Dates(self._settings.date_order, cells, self._clock.start)
         days = convert(self._table, column, dates.read)
+        if all(isinstance(cell, str) and _EXPORTED_DAY.search(cell) for cell in cells):
+            days = [day.date() if isinstance(day, datetime) else day for day in days]
         if not any(days):
             days = self._dates_in_disguise(column)
         if not any(days):
@@ -87,35 +96,46 @@ class Times:
         found = [day for day in days if day]
         return self._clock.elapsed(deadlines(found)), found
 
-    def moment(self, cell: Cell, column: int) -> float:
-        """When a machine falls free: a date, a time of day, or a time since the start."""
-        day, start = self._dates.read(cell), self._clock.start
-        if day is None and start is not None and (since := _clock_time(cell)) is not None:
-            day = datetime.combine(start, time()) + since
-        if day is not None:
-            return max(float(self._clock.elapsed(deadlines([self._local(cell, day)]))[0]), 0)
-        return self._length(column, cell)
+    def moment(self, cell: Cell, column: int, unit: str | None, early: bool = False) -> float:
+        """When a machine falls free: a date, a time of day, or a time since the start.
 
-    def _length(self, column: int, cell: Cell) -> float:
-        if (value := self._duration(column, cell)) < 0:
+        `unit` overrides the heading's. With `early`, a date means the start of that day.
+        """
+        day, clock = self._dates.read(cell), self._clock
+        if early and type(day) is date:
+            day = datetime.combine(day, time())
+        if day is None and clock.start is not None and (since := _clock_time(cell)):
+            day = clock.at(since)
+            if day < clock.first:
+                raise InputError(
+                    f"{shown(cell)} is before work begins, at {clock.first:%H:%M}. "
+                    "Give its date as well, or a length of time such as 90min."
+                )
+        if day is not None:
+            return max(float(clock.elapsed(deadlines([self._local(cell, day)]))[0]), 0)
+        return self._length(column, cell, unit)
+
+    def _length(self, column: int, cell: Cell, unit: str | None = None) -> float:
+        if (value := self._duration(column, cell, unit)) < 0:
             raise InputError(f"{shown(cell)} is negative. A time must be 0 or more.")
         return value
 
-    def _duration(self, column: int, cell: Cell) -> float:
+    def _duration(self, column: int, cell: Cell, unit: str | None = None) -> float:
         if cell == "":
             raise InputError("it is empty. Give a time, or delete the row if it is not a job.")
-        spelling = self._spellings[column]
+        spelling = unit or self._spellings[column]
         if (value := self.numbers.number(cell)) is not None:
             if spelling:
                 value, self._timed = value * SECONDS[SPELLINGS[spelling]] / self._target, True
             elif value and not self._unit and not self._plain:
                 self._plain = self._needs_unit(column, cell)
             in_days = (SPELLINGS[spelling] if spelling else self._unit) == "days"
-        elif (seconds := self.numbers.seconds(cell, spelling in ("mm:ss", "m:ss"))) is not None:
+        elif (seconds := self.numbers.seconds(cell, spelling in MINUTES_FIRST)) is not None:
             value, self._timed = seconds / self._target, True
             in_days = isinstance(cell, str) and bool(_DAYS.search(cell))
         else:
-            raise InputError(f"{shown(cell)} is not a number, or a duration such as 1:30.")
+            dates = "" if column in self._work else ", or a date such as 2027-03-01 14:00"
+            raise InputError(f"{shown(cell)} is not a number, or a duration such as 1:30{dates}.")
         if in_days and self._short_days:
             raise InputError("a day could be 24 hours or one working day. Give the times in hours.")
         if not abs(value) <= MAX_TIME:
@@ -146,11 +166,12 @@ class Times:
         unbroken = self._clock.calendar == Calendar() and start and start.time() == time()
         if not any(days) or (unbroken and _clock_time(cells[0]) is not None and meaning is None):
             return []
-        if meaning is None and all(days):
+        if meaning is None and 2 * days.count(None) < len(days):
+            at = next(index for index, day in enumerate(days) if day)
             raise self._table.error(
                 column,
-                0,
-                f"{shown(cells[0])} could mean {days[0]}, or that long after the start. "
+                at,
+                f"{shown(cells[at])} could mean {days[at]}, or that long after the start. "
                 "Say which: due_as=clock or due_as=elapsed.",
             )
         return days if meaning else []
@@ -158,7 +179,7 @@ class Times:
     def _as_moment(self, cell: Cell) -> date | None:
         start = self._clock.start or _EXCEL_ZERO
         if (since := _clock_time(cell)) is not None:
-            return datetime.combine(start, time()) + since
+            return self._clock.at(since)
         number = self.numbers.number(cell) or 0
         if abs(number - (start - _EXCEL_ZERO).days) < 2 * 365:
             moment = _EXCEL_ZERO + timedelta(seconds=round(number * DAY))
@@ -203,7 +224,7 @@ class Times:
                 "A calendar needs the day on which work begins, as in start=2027-03-01."
             )
         holidays: list[date] = []
-        for span in listed(given.get("holidays") or []):
+        for span in [] if given.get("holidays") is None else listed(given["holidays"]):
             ends = span.split("..") if isinstance(span, str) else [span]
             days = [self._setting("calendar.holidays", end).toordinal() for end in ends]
             if not 0 <= days[-1] - days[0] <= 366:
