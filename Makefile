@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: install demo test benchmarks
+.PHONY: install demo test benchmarks cuda
 
 install: .venv/.installed
 
@@ -29,7 +29,17 @@ benchmarks: install
 	$(BIN)/python benchmarks/labelling.py
 	$(BIN)/python benchmarks/generation.py
 	$(BIN)/python benchmarks/selectors_quality.py
+	$(BIN)/python benchmarks/learned.py
+	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/assignment.py $(DATA)
 	$(BIN)/python benchmarks/planning.py
 	$(BIN)/python benchmarks/search.py $(DATA)
 	$(if $(DATA),$(BIN)/python benchmarks/rivals.py $(DATA))
+	$(if $(DATA),$(BIN)/python benchmarks/aslib.py $(DATA))
+
+cuda: install
+	$(BIN)/python -c "import torch; assert torch.cuda.is_available(), 'torch finds no GPU'"
+	$(PIP) psutil
+	$(BIN)/pytest -k cuda
+	$(BIN)/python benchmarks/cuda.py
+	$(BIN)/python benchmarks/scale.py cuda

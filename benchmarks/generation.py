@@ -25,6 +25,7 @@ SHORT, LONG = 100, 20_100
 
 table = labelled_table(hs.generate()[::2])
 model = hs.create_model("one_tier_selector", scaling="max", target="beta", output_layer="searched")
+model.adapt(table)
 objective = model.objective("tier1", table)
 inputs, targets = model.scaler(table.features), table.relative_costs.float()
 weights = sum(parameter.numel() for parameter in model.first.parameters())

@@ -10,7 +10,7 @@ from multiprocessing import get_context
 
 import numpy as np
 
-from hybrid_sched.search.race import cores
+from hybrid_sched.budget import cores
 
 CENTS = 100
 """CP-SAT needs whole numbers, and the Braun times have two decimals that matter."""

@@ -11,6 +11,7 @@ task: hybrid_sched.trainers.selector.SelectorTask
 name: ${hydra:runtime.choices.experiment}
 seed: 0 # drives training; data.seed drives the instances
 device: cpu # or cuda
+devices: 1 # more share a selector's gradient training, through DDP
 out: runs/${name}/${now:%Y-%m-%d_%H-%M-%S.%f}
 overwrite: false
 init_from: null # a zoo name, model file or run folder to train further

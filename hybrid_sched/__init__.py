@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from hybrid_sched.flowshop.heuristics import label as label
     from hybrid_sched.flowshop.names import HEURISTICS as HEURISTICS
     from hybrid_sched.flowshop.problem import FlowShopProblem as FlowShopProblem
+    from hybrid_sched.flowshop.shards import load_dataset as load_dataset
     from hybrid_sched.result import Result as Result
     from hybrid_sched.solver import solve as solve
     from hybrid_sched.zoo.catalogue import create_model as create_model
@@ -34,6 +35,7 @@ _HOMES = {
     "generate_assignments": "assignment.generator",
     "label": "flowshop.heuristics",
     "list_models": "zoo.catalogue",
+    "load_dataset": "flowshop.shards",
     "load_model": "zoo.storage",
     "register_model": "zoo.registry",
     "save_model": "zoo.storage",

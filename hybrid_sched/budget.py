@@ -1,6 +1,7 @@
-"""How long an iterative method may run."""
+"""How long an iterative method may run, and on how many cores."""
 
 import math
+import os
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -38,3 +39,9 @@ class Budget:
             if step and done >= 1:
                 return
             yield min(done, 1)
+
+
+def cores() -> int:
+    """The cores that this process may use; at most `NUMBA_NUM_THREADS`, if that is set."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return int(os.environ.get("NUMBA_NUM_THREADS", usable or 1))

@@ -44,15 +44,40 @@ class Result:
         cls, shop: FlowShopProblem, method: str, machine: Integers, start: Integers, bound: float
     ) -> Self:
         """From each job's second-stage `machine` [jobs] and `start` [2, jobs] in ticks."""
-        end, used = start + shop.ticks[:2], np.stack([np.zeros_like(machine), machine])
-        _require(machine.min() >= 0 and machine.max() < shop.machines, "an unknown machine is used")
+        return cls.of_flow_shops([shop], [method], machine, start, [bound])[0]
+
+    @classmethod
+    def of_flow_shops(
+        cls,
+        shops: Sequence[FlowShopProblem],
+        methods: Sequence[str],
+        machine: Integers,
+        start: Integers,
+        bounds: Sequence[float],
+    ) -> list[Self]:
+        """Many at once, with the shops' jobs laid end to end."""
+        ticks = np.concatenate([shop.ticks for shop in shops], axis=1)
+        sizes = np.array([len(shop.jobs) for shop in shops])
+        end, firsts = start + ticks[:2], sizes.cumsum() - sizes
+        highest, used = np.maximum.reduceat(machine, firsts), np.stack([0 * machine, machine])
+        known = machine.min() >= 0 and (highest < [shop.machines for shop in shops]).all()
+        _require(known, "an unknown machine is used")
         _require(start.min() >= 0, "a job starts before time 0")
         _require((start[1] >= end[0]).all(), "a job starts stage 2 before it ends stage 1")
-        _require_no_overlap(np.concatenate([used[0] - 1, machine]), start.ravel(), end.ravel())
-        tardy = end[1] > shop.ticks[2]
-        objective = int(tardy.sum()) if shop.weight is None else float(shop.weight[tardy].sum())
-        times = start / shop.scale, end / shop.scale
-        return cls(shop, method, objective, _met(bound, objective), used, *times, tardy)
+        lowest = ((highest + 1).cumsum() - highest - 1).repeat(sizes)  # apart from other shops'
+        _require_no_overlap(lowest, start[0], end[0])
+        _require_no_overlap(lowest + machine, start[1], end[1])
+        tardy, scale = end[1] > ticks[2], np.repeat([float(shop.scale) for shop in shops], sizes)
+        counts = np.add.reduceat(tardy, firsts, dtype=np.int64).tolist()
+        starts, ends, results = start / scale, end / scale, []
+        for shop, method, bound, first, count in zip(
+            shops, methods, bounds, firsts.tolist(), counts, strict=True
+        ):
+            own = slice(first, first + len(shop.jobs))
+            value = count if shop.weight is None else float(shop.weight[tardy[own]].sum())
+            times = used[:, own], starts[:, own], ends[:, own]
+            results.append(cls(shop, method, value, _met(bound, value), *times, tardy[own]))
+        return results
 
     @classmethod
     def of_assignment(
@@ -146,7 +171,11 @@ def _require(holds: Any, fault: str) -> None:
 
 
 def _require_no_overlap(machine: Integers, start: Integers, end: Integers) -> None:
-    order = np.lexsort((end, start, machine))
+    span = 2 * int(end.max()) + 2
+    if span * (int(machine.max()) + 1) < 2**63:  # one key sorts several times faster than three
+        order = np.argsort(machine * span + 2 * start + (end > start))
+    else:
+        order = np.lexsort((end, start, machine))
     apart = (np.diff(machine[order]) != 0) | (start[order[1:]] >= end[order[:-1]])
     _require(apart.all(), "two jobs overlap on a machine")
 

@@ -19,6 +19,7 @@ METHODS: dict[type, dict[str, str]] = {
         "auto": "shop_search:search",
         "search": "shop_search:search",
         "selector": "flowshop:selector",
+        "policy": "flowshop:policy",
     }
     | dict.fromkeys(HEURISTICS, "flowshop:heuristic"),
     AssignmentProblem: {
@@ -74,6 +75,8 @@ def solve(
         found = " and ".join(sorted({type(each).__name__ for each in problems}))
         raise InputError(f"solve takes FlowShopProblems or AssignmentProblems, but got {found}.")
     table = METHODS[kinds[0]]
+    if kinds[0] is FlowShopProblem and request.method.count("-") == 2:  # it may be a user's own
+        table = table | {request.method: "flowshop:heuristic"}
     run = resolve_name(f"hybrid_sched.methods.{table[choice('method', request.method, table)]}")
     _check_options(request.method, run, options)
     results: list[Result] = run(problems, request, **options)

@@ -1,1 +1,1 @@
-"""Lightning modules, data modules and callbacks. They call the library and log it."""
+"""Lightning modules, callbacks and the tasks behind `train`. They call the library and log it."""

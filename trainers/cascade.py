@@ -16,7 +16,6 @@ from hybrid_sched.nn.cascade_training import CascadeCost
 from hybrid_sched.nn.objective import Objective
 from hybrid_sched.plot.shares import shares_chart
 
-from .data import WholeBatches
 from .run import Run
 from .staged import StagedModule
 
@@ -26,15 +25,18 @@ MAX_LOAD_CURVES = 16
 class CascadeModule(StagedModule):
     model: RBFHopfield
 
-    def __init__(self, model: RBFHopfield, problem: AssignmentProblem, run: Run) -> None:
+    def __init__(
+        self, model: RBFHopfield, problem: AssignmentProblem, batch: LoadBatch, run: Run
+    ) -> None:
         super().__init__(model, {"cascade": model}, run.plan)
-        self.problem, self.run = problem, run
+        self.problem, self.batch, self.run = problem, batch, run
 
-    def objective(self, batch: LoadBatch) -> Objective:
-        return CascadeCost(self.model, batch, self.plan.steps, self.run.seed)
+    def objective(self) -> Objective:
+        self.batch = self.batch.to(self.device)
+        return CascadeCost(self.model, self.batch, self.plan.steps, self.run.seed)
 
     @torch.no_grad()
-    def on_train_batch_end(self, outputs: Any, batch: LoadBatch, batch_idx: int) -> None:
+    def after_steps(self) -> None:
         """Log the best assignment seen, and draw the soft state of the best restart."""
         model, problem, objective = self.model, self.problem, self.model.settings["objective"]
         loads = problem.loads(model.assignment())
@@ -43,17 +45,17 @@ class CascadeModule(StagedModule):
             "load", {str(k): load for k, load in enumerate(loads[:MAX_LOAD_CURVES].tolist())}
         )
         shares = model.shares(model())
-        leader = shares[batch.cost(batch.loads(shares), objective).argmin()]
+        leader = shares[self.batch.cost(self.batch.loads(shares), objective).argmin()]
         chart = shares_chart(leader.double().cpu().numpy(), loads, problem.ideal_load)
         writer: SummaryWriter = self.run.logger.experiment
-        writer.add_figure("assignment", chart, self.plan.steps_after(self.current_epoch + 1), False)
+        writer.add_figure("assignment", chart, self.steps_done, False)
 
 
 class CascadeTask:
     """Creating the task checks its config; calling it does the work."""
 
-    def __init__(self, config: Mapping[str, Any], resume: bool = False) -> None:
-        self.run = Run(config, resume)
+    def __init__(self, config: Mapping[str, Any], resumed: Mapping[str, Any] | None = None) -> None:
+        self.run = Run(config, resumed)
         self.problem = self.run.data(AssignmentProblem, "data=table1, data=random or data=file")
         jobs, machines = self.problem.times.shape
         self.model = self.run.model(RBFHopfield, jobs=jobs, machines=machines)
@@ -64,7 +66,7 @@ class CascadeTask:
         objective, afresh = model.settings["objective"], run.config["init_from"] is None
         batch = model.prepare(problem, run.seed) if afresh else model.carry_on(problem)
         run.start()
-        run.fit(CascadeModule(model, problem, run), WholeBatches(batch), watch="best/cost")
+        run.fit(CascadeModule(model, problem, batch, run), watch="best/cost")
 
         prices, machine = batch.prices(Budget())[0, :, 0].numpy(), model.assignment()
         result = checked_result(problem, "rbf_hopfield", objective, machine, prices)

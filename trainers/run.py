@@ -11,23 +11,26 @@ from pkgutil import resolve_name
 from typing import Any, TypeVar
 
 import torch
-from lightning import LightningDataModule, Trainer
-from lightning.pytorch.callbacks import ModelCheckpoint
+from lightning import Trainer
+from lightning.fabric.plugins.environments.lightning import LightningEnvironment
 from lightning.pytorch.loggers import TensorBoardLogger
-from lightning.pytorch.plugins import TorchCheckpointIO
+from lightning.pytorch.strategies import DDPStrategy
 from omegaconf import OmegaConf
 from torch import nn
+from torch.utils.data import DataLoader, TensorDataset
 
 from hybrid_sched.compute import one_thread, resolve_device
 from hybrid_sched.errors import InputError, seed_number, whole_number
-from hybrid_sched.io.files import write_bytes, writing
+from hybrid_sched.io.files import remove_partial, write_bytes
+from hybrid_sched.optim import PopulationOptimizer
 from hybrid_sched.optim.plan import Plan
 from hybrid_sched.zoo.catalogue import create_model, find_model
 from hybrid_sched.zoo.registry import describe
 from hybrid_sched.zoo.storage import RUN_MODEL as MODEL
 from hybrid_sched.zoo.storage import save_model
 
-from .progress import Progress
+from .callbacks import Checkpoint, Progress, WholeFiles
+from .resume import check_unchanged, reached
 from .staged import StagedModule
 
 METRICS, CONFIG = "metrics.json", "config.yaml"
@@ -47,22 +50,41 @@ def section(name: str) -> Iterator[None]:
 
 
 class Run:
-    """Creating one checks the settings and touches no file."""
+    """Creating one checks the settings and writes no file.
 
-    def __init__(self, config: Mapping[str, Any], resume: bool) -> None:
-        self.config, self.resume, self.steps_done = dict(config), resume, 0
+    Args:
+        resumed: The settings in the run's folder, if it is to go on.
+        shares_data: Whether the task can share its data among several devices.
+    """
+
+    def __init__(
+        self,
+        config: Mapping[str, Any],
+        resumed: Mapping[str, Any] | None,
+        shares_data: bool = False,
+    ) -> None:
+        self.config, self.resumed, self.steps_done = dict(config), resumed, 0
         self.device = resolve_device(config["device"])
         self.seed = seed_number("seed", config["seed"])
         reports = whole_number("reports", config["reports"])
         with section("optimizer"):
             self.plan = Plan.of(config["optimizer"], reports)
-            self.plan.optimizer(iter([nn.Parameter(torch.zeros(1))]))
+            trial = self.plan.optimizer(iter([nn.Parameter(torch.zeros(1))]))
+        self.evolves = isinstance(trial, PopulationOptimizer)
+        self.devices = whole_number("devices", config.get("devices", 1), most=64)
+        if self.devices > 1 and (self.evolves or not shares_data):
+            raise InputError(
+                f"devices={self.devices} is for training a selector on flow shops by gradients, "
+                "as with optimizer=adam. These settings use one device."
+            )
+        if self.device.type == "cuda":
+            resolve_device(f"cuda:{(self.device.index or 0) + self.devices - 1}")
         self.folder = Path(config["out"])
         if self.folder.exists() and not self.folder.is_dir():
             raise InputError(f"out={self.folder} is a file. Give a folder.")
         own = (MODEL, METRICS, CONFIG, CHECKPOINT, EVENTS, TensorBoardLogger.NAME_HPARAMS_FILE)
         taken = [file.name for pattern in own for file in self.folder.glob(pattern)]
-        if taken and not (resume or config["overwrite"]):
+        if taken and not (resumed or config["overwrite"]):
             raise InputError(
                 f"{self.folder} already has {taken[0]}. Choose another out=, or add overwrite=true."
             )
@@ -103,40 +125,44 @@ class Run:
 
     def start(self) -> None:
         """Make the folder. A model that is being overwritten stays until the new one is ready."""
+        self._reached = None
+        if self.resumed:
+            check_unchanged(self.resumed, self.config)
+            self._reached = reached(self.folder / CHECKPOINT, self.resumed, self.config)
+        else:
+            for pattern in (CHECKPOINT, METRICS, EVENTS):
+                for stale in self.folder.glob(pattern):
+                    stale.unlink()
         self.folder.mkdir(parents=True, exist_ok=True)
-        if not self.resume:
-            for stale in (
-                self.folder / CHECKPOINT,
-                self.folder / METRICS,
-                *self.folder.glob(EVENTS),
-            ):
-                stale.unlink(missing_ok=True)
-            write_bytes(self.folder / CONFIG, OmegaConf.to_yaml(self.config).encode(), True)
+        remove_partial(self.folder)
+        remove_partial((self.folder / CHECKPOINT).parent)
+        write_bytes(self.folder / CONFIG, OmegaConf.to_yaml(self.config).encode(), True)
 
-    def fit(self, module: StagedModule, data: LightningDataModule, watch: str) -> None:
+    def fit(self, module: StagedModule, watch: str) -> None:
         """Train, with the figure named `watch` beside the progress bar."""
-        checkpoint = self.folder / CHECKPOINT
+        module.seed, self.steps_done = self.seed, len(module.stages) * module.plan.steps
+        if self._reached is not None:
+            module.carry_on(*self._reached)
+        if not module.epochs:
+            return
+        first, cuda = self.device.index or 0, self.device.type == "cuda"
+        together = DDPStrategy(start_method="spawn", find_unused_parameters=True)
         with _quiet_lightning(), _interruptible(), one_thread():
             trainer = Trainer(
                 accelerator=self.device.type,
-                devices=[self.device.index or 0] if self.device.type == "cuda" else 1,
-                max_epochs=module.epochs,
+                devices=list(range(first, first + self.devices)) if cuda else self.devices,
+                strategy=together if self.devices > 1 else "auto",
+                max_epochs=len(module.epochs),
                 logger=self.logger,
-                callbacks=[
-                    Progress(self.plan, watch),
-                    ModelCheckpoint(
-                        checkpoint.parent, checkpoint.stem, enable_version_counter=False
-                    ),
-                ],
-                plugins=[_WholeCheckpoints()],
+                callbacks=[Progress(watch), Checkpoint(self.folder / CHECKPOINT, self.config)],
+                plugins=[WholeFiles(), LightningEnvironment()],  # a Slurm job is one run, too
+                enable_checkpointing=False,
                 enable_progress_bar=False,
                 enable_model_summary=False,
-                num_sanity_val_steps=0,
+                use_distributed_sampler=False,
                 log_every_n_steps=1,
             )
-            start = checkpoint if self.resume and checkpoint.exists() else None
-            trainer.fit(module, datamodule=data, ckpt_path=start, weights_only=True)
-        self.steps_done = self.plan.steps_after(module.epochs)
+            trainer.fit(module, DataLoader(TensorDataset(torch.zeros(1))))
 
     def finish(self, model: nn.Module, metrics: dict[str, Any]) -> None:
         """Leave the model and its scores, and give TensorBoard the hyperparameters."""
@@ -153,13 +179,6 @@ class Run:
         }
         self.logger.log_hyperparams(settings, scores, step=self.steps_done)
         self.logger.finalize("success")
-
-
-class _WholeCheckpoints(TorchCheckpointIO):
-    def save_checkpoint(self, checkpoint: Any, path: Any, storage_options: Any = None) -> None:
-        Path(path).parent.mkdir(exist_ok=True)
-        with writing(path, overwrite=True) as temporary:
-            torch.save(checkpoint, temporary)
 
 
 @contextmanager

@@ -1,7 +1,8 @@
-"""Training and testing a selector."""
+"""Training and testing a selector for flow shops."""
 
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from hybrid_sched.flowshop.dataset import SuiteSplits
@@ -9,60 +10,80 @@ from hybrid_sched.nn import Selector
 from hybrid_sched.nn.objective import Objective
 from hybrid_sched.optim.plan import Plan
 from hybrid_sched.plot.picks import picks_chart
-from hybrid_sched.selection.metrics import score, summary
-from hybrid_sched.selection.table import SelectionTable
-from hybrid_sched.zoo.cards import write_card
+from hybrid_sched.selection.metrics import Tally, score
+from hybrid_sched.selection.sketch import sketch
+from hybrid_sched.selection.summaries import summary
+from hybrid_sched.zoo.cards import card_of, write_card
 
-from .data import WholeBatches
 from .run import Run
 from .staged import StagedModule
 
 
 class SelectorModule(StagedModule):
+    """On several devices, each takes its share of the rows, and their gradients are averaged."""
+
     model: Selector
 
-    def __init__(self, model: Selector, plan: Plan, single_best: int) -> None:
+    def __init__(self, model: Selector, plan: Plan, data: SuiteSplits, single_best: int) -> None:
         super().__init__(model, model.stages(), plan)
-        self.single_best = single_best
+        self.data, self.single_best, self.streams = data, single_best, data.windows > 1
 
-    def objective(self, batch: SelectionTable) -> Objective:
-        return self.model.objective(self.stage, batch)
+    def objective(self) -> Objective:
+        turn = self.span.start * self.plan.reports // self.plan.steps
+        self._table = self.data.window(turn).to(self.device)
+        own = slice(self.global_rank, None, self.trainer.world_size)
+        return self.model.objective(self.stage, self._table.rows(own))
 
-    def validation_step(self, batch: SelectionTable) -> None:
-        picks = self.model.picks(batch.features, self.stage)
-        self.report("val", score(batch, picks, self.single_best))
+    def after_steps(self) -> None:
+        if self.trainer.world_size > 1:  # solved weights must follow from all the rows
+            self.model.objective(self.stage, self._table).finish()
+        table = self.data.tables()["val"]
+        picks = self.model.picks(table.features, self.stage).cpu()
+        self.report("val", score(table, picks, self.single_best))
 
 
 class SelectorTask:
     """Creating the task checks its config; calling it does the work."""
 
-    def __init__(self, config: Mapping[str, Any], resume: bool = False) -> None:
-        self.run = Run(config, resume)
+    def __init__(self, config: Mapping[str, Any], resumed: Mapping[str, Any] | None = None) -> None:
+        self.run = Run(config, resumed, shares_data=True)
         self.data = self.run.data(SuiteSplits, "data=suite")
         algorithms, names = list(self.data.algorithms), list(self.data.feature_names)
         self.model = self.run.model(Selector, algorithms=algorithms, feature_names=names)
 
     def __call__(self) -> float:
         """Train, test and save. Returns the mean cost on the validation set."""
-        run, model = self.run, self.model
-        print("Generating and labelling flow shops", file=sys.stderr)
-        tables = self.data.tables(run.device)
+        run, model, data = self.run, self.model, self.data
         run.start()
-        single_best = tables["train"].single_best
-        data = WholeBatches(tables["train"], tables["val"])
-        run.fit(SelectorModule(model, run.plan, single_best), data, watch="val/hit_rate")
+        print("Preparing the flow shops", file=sys.stderr)
+        data.tables(run.device)
+        single_best = self._adapt()
+        reports = min(max(run.plan.reports, data.windows), run.plan.steps)  # a turn for each window
+        module = SelectorModule(model, replace(run.plan, reports=reports), data, single_best)
+        run.fit(module, watch="val/hit_rate")
         model.trained.fill_(True)
 
-        picks = {split: model.picks(table.features).cpu() for split, table in tables.items()}
-        scores = {split: score(tables[split], picks[split], single_best) for split in picks}
-        metrics = {
-            f"{split}/{name}": scores[split][name] for split in scores for name in scores[split]
-        }
-        test, baseline = tables["test"], model.algorithms[single_best]
-        chart = picks_chart(test.algorithms, picks["test"].numpy(), test.best.numpy())
+        tallies = {split: Tally(single_best) for split in ("train", "val", "test")}
+        seen = card_of(model).get("trained_on", [])
+        for split, tally in tallies.items():
+            for table in data.parts(split):
+                tally.add(table, model.picks(table.features).cpu())
+                seen = sketch(table.features, seen) if split == "train" else seen
+        test, baseline = tallies["test"], model.algorithms[single_best]
+        chart = picks_chart(model.algorithms, *test.by_algorithm())
         run.logger.experiment.add_figure("test/picks", chart, close=False)
-        write_card(model, tables, scores["test"], run.config["data"], run.config["command"])
+        counts = {split: tally.count for split, tally in tallies.items()}
+        write_card(
+            model, run.config["command"], data.settings, counts, baseline, test.scores(), seen
+        )
+        metrics = {f"{s}/{k}": v for s, tally in tallies.items() for k, v in tally.scores().items()}
         run.finish(model, metrics | {"single_best": baseline})
-        print(summary(scores["test"], f"Test set, {len(test):,} flow shops", baseline))
+        print(summary(test.scores(), f"Test set, {test.count:,} flow shops", baseline))
         print(f"\nSaved in {run.folder}")
-        return scores["val"]["cost"]
+        return metrics["val/cost"]
+
+    def _adapt(self) -> int:
+        """Fit the model's scales to the first window, and return the single best there."""
+        table = self.data.window(0)
+        self.model.adapt(table, self.run.seed)
+        return table.single_best

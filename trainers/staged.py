@@ -1,59 +1,100 @@
-"""The Lightning module for networks trained on one whole batch, a stage at a time."""
+"""The Lightning module for networks that train a stage at a time, on data held in memory."""
 
 from collections.abc import Mapping
-from typing import Any, cast
+from typing import Any
 
+import torch
 from lightning import LightningModule
-from lightning.pytorch.core.optimizer import LightningOptimizer
 from torch import nn
 from torch.optim import Optimizer
 
 from hybrid_sched.nn.objective import Objective, minimise
+from hybrid_sched.optim import PopulationOptimizer
 from hybrid_sched.optim.plan import Plan
 
 
 class StagedModule(LightningModule):
-    """Runs many optimizer steps in each Lightning step, which costs as much as ten generations."""
+    """An epoch is one Lightning step, which runs all the optimizer's steps up to the next report.
+
+    Lightning's hooks would cost ten times a generation if they ran around each.
+    """
+
+    streams = False
+    """Whether the data, and so the objective, changes from epoch to epoch."""
 
     def __init__(self, model: nn.Module, stages: Mapping[str, nn.Module], plan: Plan) -> None:
         super().__init__()
         self.automatic_optimization = False
-        self.model, self.stages, self.plan = model, dict(stages), plan
+        self.model, self.stages, self.plan, self.seed = model, dict(stages), plan, 0
+        self.epochs = [(stage, span) for stage in self.stages for span in plan.spans()]
         self._objectives: dict[str, Objective] = {}
-
-    @property
-    def epochs(self) -> int:
-        return len(self.stages) * self.plan.reports
+        self._optimizer_states: list[dict[str, Any]] = []
 
     @property
     def stage(self) -> str:
-        return list(self.stages)[self.current_epoch // self.plan.reports]
+        return self.epochs[self.current_epoch][0]
 
-    def objective(self, batch: Any) -> Objective:
-        """The loss of the present stage. It is built once, when the stage begins."""
+    @property
+    def span(self) -> range:
+        """This epoch's steps of the stage."""
+        return self.epochs[self.current_epoch][1]
+
+    @property
+    def steps_done(self) -> int:
+        """Over all the stages, once this epoch has ended."""
+        return list(self.stages).index(self.stage) * self.plan.steps + self.span.stop
+
+    def objective(self) -> Objective:
+        """The loss of the present stage."""
         raise NotImplementedError
 
-    def configure_optimizers(self) -> list[Optimizer]:
-        return [self.plan.optimizer(part.parameters()) for part in self.stages.values()]
+    def after_steps(self) -> None:
+        """Called once an epoch's steps are done, to finish or log."""
 
-    def training_step(self, batch: Any) -> None:
-        if self.stage not in self._objectives:
-            self._objectives = {self.stage: self.objective(batch)}
-        optimizers, epoch = self.optimizers(), self.current_epoch
-        counted = (
-            optimizers[epoch // self.plan.reports] if isinstance(optimizers, list) else optimizers
-        )
-        assert isinstance(counted, LightningOptimizer)
+    def configure_optimizers(self) -> list[Optimizer]:
+        torch.manual_seed(self.seed)
+        optimizers = [self.plan.optimizer(part.parameters()) for part in self.stages.values()]
+        for optimizer, state in zip(optimizers, self._optimizer_states, strict=False):
+            optimizer.load_state_dict(state)
+        return optimizers
+
+    def training_step(self, _: Any) -> None:
+        torch.manual_seed(self.seed + self.steps_done)  # for any dropout, also after resuming
+        if self.stage not in self._objectives or self.streams:
+            self._objectives = {}
+            self._objectives[self.stage] = self.objective()
         objective = self._objectives[self.stage]
-        steps = self.plan.steps_after(epoch + 1) - self.plan.steps_after(epoch)
-        # Lightning saves nothing unless it sees a step, but its hooks would slow every generation.
-        minimise(objective, counted.optimizer, steps - 1, self.manual_backward)
-        self.report(
-            self.stage, minimise(objective, cast(Optimizer, counted), 1, self.manual_backward)
-        )
+        optimizer = self.trainer.optimizers[list(self.stages).index(self.stage)]
+        if self.streams and isinstance(optimizer, PopulationOptimizer):
+            optimizer.rescore(optimizer.closure(objective))
+        figures = minimise(objective, optimizer, self.plan, self.span, self.manual_backward)
+        self.report(self.stage, figures)
+        self.after_steps()
 
     def report(self, group: str, figures: Mapping[str, float]) -> None:
         """Log against the number of optimizer steps done."""
         named = {f"{group}/{name}": value for name, value in figures.items()}
-        step = {"step": float(self.plan.steps_after(self.current_epoch + 1))}
+        step = {"step": float(self.steps_done)}
         self.log_dict(named | step, on_step=False, on_epoch=True, batch_size=1)
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint["global_step"] = self.steps_done
+
+    def carry_on(self, checkpoint: Mapping[str, Any], done: int, earlier_steps: int) -> None:
+        """From a checkpoint, after `done` steps of a run with `earlier_steps` a stage.
+
+        If the stages are now longer, the first goes on, and those that build on it start afresh.
+        """
+        names, fresh = list(self.stages), {}
+        reached = (done - 1) // earlier_steps
+        if self.plan.steps > earlier_steps:
+            later = {id(p) for name in names[1:] for p in self.stages[name].parameters()}
+            fresh = {name: p.detach() for name, p in self.named_parameters() if id(p) in later}
+            reached, done = 0, min(done, earlier_steps)
+        self.load_state_dict(checkpoint["state_dict"] | fresh)
+        self._optimizer_states = checkpoint["optimizer_states"][: reached + 1]
+        self.epochs = [
+            (name, span)
+            for number, name in enumerate(names)
+            for span in self.plan.spans(max(done - number * self.plan.steps, 0))
+        ]

@@ -9,3 +9,7 @@ replicates: 10 # odd ones train, even ones test
 validation_replicates: 3 # drawn separately
 heuristics: null # the ones to choose among; null is all 20
 exclude: []
+path: null # a dataset that generate wrote, in place of the grid, seed and replicates
+profile: false # our richer features, in place of the paper's 8
+varied: [] # more training shops, off the grid: pairs of a count and the most jobs
+varied_machines: 24

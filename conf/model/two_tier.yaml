@@ -3,4 +3,4 @@ defaults:
   - _self_
 
 name: two_tier_selector
-shortlist: 5
+shortlist: null # five, or all but two of the algorithms

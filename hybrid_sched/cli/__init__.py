@@ -11,7 +11,9 @@ from hybrid_sched.errors import InputError, choice
 COMMANDS = {
     "solve": "Schedule the jobs in a spreadsheet",
     "train": "Train and test a model",
-    "evaluate": "Score a selector on generated flow shops",
+    "generate": "Write a labelled dataset of flow shops",
+    "evaluate": "Score a selector or a policy on flow shops",
+    "select": "Name the algorithm for each row of a table of features",
     "models": "List the zoo with its scores",
     "reproduce": "Rebuild both papers' tables, ours beside theirs",
 }

@@ -4,7 +4,6 @@ import re
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
 from typing import Any, cast
 
@@ -23,7 +22,8 @@ from hybrid_sched.errors import InputError, unknown
 Settings = dict[str, Any]
 
 _PACKAGE = "hybrid_sched.conf"
-_PATH_KEYS = ("out", "data.path", "init_from")
+_PATH_KEYS = ("out", "data.path", "data.features", "data.costs", "init_from")
+_LITERAL_KEYS = ("data.decimal", "data.separator", "executor.address")
 
 
 def quote_paths(overrides: Sequence[str], config_dir: Path | None = None) -> list[str]:
@@ -35,9 +35,9 @@ def quote_paths(overrides: Sequence[str], config_dir: Path | None = None) -> lis
             raise InputError(f"Expected key=value, not {override!r}.")
         if key in _PATH_KEYS and not value:
             raise InputError(f"{key}= needs a path.")
-        quoted.append(
-            f"{key}={_literal(Path(value).expanduser())}" if key in _PATH_KEYS else override
-        )
+        if key in _PATH_KEYS:
+            value = str(Path(value).expanduser())
+        quoted.append(f"{key}={_literal(value)}" if key in _PATH_KEYS + _LITERAL_KEYS else override)
     if config_dir is not None:
         if not config_dir.is_dir():
             raise InputError(f"--config-dir {config_dir} is not a folder.")
@@ -62,13 +62,21 @@ def stored(path: Path) -> Settings:
     return cast(Settings, OmegaConf.to_container(OmegaConf.load(path)))
 
 
-def import_modules(names: object) -> None:
-    """Import the user's own modules, which register their models."""
-    for name in names if isinstance(names, list) else [names]:
-        try:
-            import_module(str(name))
-        except ImportError as error:
-            raise InputError(f"Cannot import {name}: {error}. Is its package installed?") from None
+def resumed(name: str, earlier: Settings, overrides: Sequence[str]) -> Settings:
+    """A run's settings under further overrides. With a choice of group, they must be complete."""
+    if any(re.match(r"(experiment|data|model|optimizer|hydra.searchpath)=", o) for o in overrides):
+        return compose(name, overrides)
+    config = OmegaConf.create(earlier)
+    OmegaConf.set_struct(config, True)
+    with _hydra(name, []):
+        parsed = OverridesParser.create().parse_overrides(list(overrides))
+        for change in parsed:
+            if change.is_sweep_override():
+                raise InputError("resume= goes on with one run, so give each setting one value.")
+            OmegaConf.update(config, change.key_or_group, change.value(), merge=False)
+        settings = cast(Settings, OmegaConf.to_container(config))
+    added = [word for word in overrides if word.startswith(("optimizer.gen", "optimizer.steps"))]
+    return settings | {"command": " ".join([earlier["command"], *added])}
 
 
 def as_yaml(settings: Settings) -> str:
@@ -116,7 +124,11 @@ def _as_typed(config: DictConfig) -> Iterator[str]:
     for word in HydraConfig.get().overrides.task:
         key = word.partition("=")[0]
         if key not in ("out", "overwrite", "command"):
-            yield f"{key}={OmegaConf.select(config, key)}" if key in _PATH_KEYS else word
+            yield (
+                f"{key}={OmegaConf.select(config, key)}"
+                if key in _PATH_KEYS + _LITERAL_KEYS
+                else word
+            )
 
 
 @contextmanager
@@ -156,7 +168,7 @@ def _keys_near(key: str, name: str, overrides: Sequence[str]) -> list[str]:
     groups = [
         item
         for item in overrides
-        if re.match(r"(experiment|data|model|optimizer|hydra.searchpath)=", item)
+        if re.match(r"(experiment|data|model|optimizer|executor|hydra.searchpath)=", item)
     ]
     node, prefix = hydra.compose(name, groups), ""
     for part in key.split(".")[:-1]:

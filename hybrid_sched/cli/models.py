@@ -9,6 +9,8 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
+from hybrid_sched.cli.words import import_modules
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
@@ -17,7 +19,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from hybrid_sched.cli.config import import_modules
     from hybrid_sched.zoo.cards import card_text, listing
     from hybrid_sched.zoo.catalogue import find_model
 

@@ -27,13 +27,12 @@ settings:
 
 import json
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import Any
 
 from hybrid_sched.cli.words import as_number, as_truth, literal_settings
 from hybrid_sched.errors import InputError, choice
 
-_NUMBERS = ("time_limit", "iterations", "seed", "restarts", "hidden", "samples")
+_NUMBERS = ("time_limit", "iterations", "seed", "restarts", "hidden", "samples", "time_weight")
 _SOLVING = (*_NUMBERS, "method", "objective", "device", "model")
 _OWN = {"flowshop": ["machines"], "assignment": ["machines", "busy_until", "format"]}
 
@@ -47,6 +46,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     import hybrid_sched as hs
+    from hybrid_sched.io.files import check_target
     from hybrid_sched.planning import handout
     from hybrid_sched.planning.settings import NAMES
 
@@ -55,7 +55,7 @@ def run(arguments: Namespace) -> None:
     settings = literal_settings(arguments.settings, known)
     overwrite, file = as_truth("overwrite", settings.pop("overwrite", "false")), arguments.file
     targets = [
-        handout.check_target(settings.pop(key), suffixes, overwrite, Path(file).expanduser())
+        check_target(settings.pop(key), suffixes, overwrite, file)
         for key, suffixes in {"out": handout.TABLES, "gantt": handout.CHARTS}.items()
         if key in settings
     ]

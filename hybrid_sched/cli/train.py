@@ -3,12 +3,16 @@
 examples:
   hybrid-sched train                          the two-tier selector, by the genetic algorithm
   hybrid-sched train experiment=paper         also: one_tier, reduced, without_best
+  hybrid-sched train experiment=flowshop_selector    also: dispatch_policy
+  hybrid-sched train experiment=tabular data.features=features.csv data.costs=costs.csv
+  hybrid-sched train experiment=aslib data.path=SAT11-HAND
+  hybrid-sched train data.path=shops          on a dataset that generate wrote
   hybrid-sched train optimizer=adam seed=1 out=runs/adam
   hybrid-sched train optimizer.generations=200 data.replicates=2 device=cuda
   hybrid-sched train init_from=two_tier_selector data.jobs=[200]    train a model further
   hybrid-sched train experiment=rbf_hopfield  Cui and Shin's network; also data=random
   hybrid-sched train -m model.hidden=4,6,8    a sweep, with a subfolder for each run
-  hybrid-sched train resume=runs/adam         go on from the last checkpoint
+  hybrid-sched train resume=runs/adam         go on; add optimizer.steps=5000 to go further
   hybrid-sched train --cfg                    print every setting
 """
 
@@ -18,6 +22,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+from hybrid_sched.cli.words import import_modules
 from hybrid_sched.errors import InputError
 
 
@@ -31,15 +36,21 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from hybrid_sched.cli import config
 
-    overrides = config.quote_paths(arguments.overrides, arguments.config_dir)
+    folders = [word for word in arguments.overrides if word.startswith("resume=")]
+    words = [word for word in arguments.overrides if word not in folders]
+    overrides, earlier = config.quote_paths(words, arguments.config_dir), None
     keys = {re.split("[.=]", item)[0].lstrip("+") for item in overrides}
     if {"init_from", "model"} <= keys:
         raise InputError("init_from= brings its own model settings, so give no model= or model.*.")
-    if resumed := [item for item in arguments.overrides if item.startswith("resume=")]:
-        if len(overrides) > 1:
-            raise InputError("resume= goes on with the run's own settings; give it no others.")
-        folder = Path(resumed[0].removeprefix("resume=")).expanduser()
-        settings = config.stored(folder / "config.yaml") | {"out": str(folder)}
+    if folders:
+        folder = Path(folders[-1].removeprefix("resume=")).expanduser()
+        earlier = config.stored(folder / "config.yaml")
+        settings = config.resumed("train", earlier, overrides)
+        if arguments.multirun or (
+            "out" in keys and Path(settings["out"]).resolve() != folder.resolve()
+        ):
+            raise InputError("resume= goes on with one run in its own folder: drop -m and out=.")
+        settings["out"] = str(folder)
     elif arguments.multirun and not arguments.cfg:
         config.sweep("train", overrides, _task)
         return
@@ -48,11 +59,9 @@ def run(arguments: Namespace) -> None:
     if arguments.cfg:
         print(config.as_yaml(settings), end="")
     else:
-        _task(settings, resume=bool(resumed))()
+        _task(settings, earlier)()
 
 
-def _task(settings: dict[str, Any], resume: bool = False) -> Any:
-    from hybrid_sched.cli import config
-
-    config.import_modules(settings["imports"])
-    return resolve_name(settings["task"])(settings, resume)
+def _task(settings: dict[str, Any], earlier: dict[str, Any] | None = None) -> Any:
+    import_modules(settings["imports"])
+    return resolve_name(settings["task"])(settings, earlier)

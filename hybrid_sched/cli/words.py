@@ -1,7 +1,8 @@
-"""`key=value` words whose values are taken as typed, for commands that read users' files."""
+"""Command-line words that need no Hydra, such as settings that are taken as typed."""
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 from hybrid_sched.errors import InputError, choice
@@ -36,3 +37,12 @@ def as_number(text: str) -> float | str:
 
 def as_truth(name: str, text: str) -> bool:
     return choice(f"value of {name}", text.lower(), ("true", "false")) == "true"
+
+
+def import_modules(names: object) -> None:
+    """Import the user's own modules, which register their models."""
+    for name in names if isinstance(names, list) else [names]:
+        try:
+            import_module(str(name))
+        except ImportError as error:
+            raise InputError(f"Cannot import {name}: {error}. Is its package installed?") from None

@@ -1,18 +1,22 @@
 """Many shops as padded tensors, with the shop axis last so that each step is one flat operation."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Self
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from hybrid_sched.arrays import Integers
+from hybrid_sched.compute import map_on_cores
 from hybrid_sched.flowshop.problem import FlowShopProblem
 
 CHUNK_CELLS = {"cpu": 2**22, "cuda": 2**26}
 """Jobs × machines × shops in one batch, padding included. It bounds the memory in use."""
+
+Outcome = TypeVar("Outcome")
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,8 @@ class ShopBatch:
     due: Tensor  # [jobs, shops]
     real: Tensor  # [jobs, shops], False for padding
     machines: Tensor  # [shops], at most the shop's number of jobs
-    _orders: dict[object, Tensor] = field(default_factory=dict, init=False, repr=False)
+    members: Integers | None = None  # [shops], their places in the list that was chunked
+    _known: dict[object, Tensor] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, shops: Sequence[FlowShopProblem], device: torch.device) -> Self:
@@ -40,17 +45,39 @@ class ShopBatch:
 
     def ranked(self, order: Callable[[Self], Tensor]) -> Tensor:
         """Job numbers by rising key, ties in input order and padding last: [jobs, shops]."""
-        if order not in self._orders:
-            key = order(self)
-            last = torch.inf if key.is_floating_point() else torch.iinfo(key.dtype).max
-            rows = key.T.contiguous().masked_fill(~self.real.T, last)
-            self._orders[order] = rows.argsort(stable=True).T.contiguous()
-        return self._orders[order]
+        if (rank, order) not in self._known:
+            self._known[rank, order] = rank(order(self), self.real)
+        return self._known[rank, order]
 
+    def once(self, function: Callable[[Self], Tensor]) -> Tensor:
+        """`function(self)`, remembered."""
+        if function not in self._known:
+            self._known[function] = function(self)
+        return self._known[function]
+
+    @cached_property
     def horizon(self) -> int:
         """A time beyond the end of any list schedule of any of the shops."""
         waiting = self.stage2.sum(0) // self.machines
         return int((self.stage1.sum(0) + waiting + self.stage2.amax(0)).max()) + 1
+
+
+def rank(key: Tensor, real: Tensor) -> Tensor:
+    """Row numbers by rising `key`, ties in order and rows that are not `real` last."""
+    bits = (len(key) - 1).bit_length()
+    if key.dtype == torch.float32:
+        raw = (key + 0).view(torch.int32)  # whole numbers in the same order; -0 has become 0
+        key = raw ^ ((raw >> 31) & (2**31 - 1))
+    if key.is_cpu and not key.is_floating_point():
+        least, most = map(int, key.aminmax())
+        if most - least < 2 ** (61 - bits):
+            # With the row in its low bits, numpy's vector sort is 20 times faster than argsort.
+            packed = torch.where(real, key.long() - least, most - least + 1) << bits
+            rows = packed.add_(torch.arange(len(key))[:, None]).T.contiguous()
+            rows.numpy().sort()
+            return rows.bitwise_and_(2**bits - 1).T.contiguous()
+    last = torch.inf if key.is_floating_point() else torch.iinfo(key.dtype).max
+    return key.T.contiguous().masked_fill(~real.T, last).argsort(stable=True).T.contiguous()
 
 
 def shapes(shops: Sequence[FlowShopProblem]) -> tuple[Integers, Integers]:
@@ -73,6 +100,23 @@ def chunks(shops: Sequence[FlowShopProblem], cells: int) -> list[Integers]:
             groups.append(members[:count])
             members = members[count:]
     return groups
+
+
+def in_chunks(
+    work: Callable[[ShopBatch], Outcome],
+    shops: Sequence[FlowShopProblem],
+    device: torch.device,
+    cells: int | None = None,
+) -> Iterator[tuple[Integers, Outcome]]:
+    """Each chunk's indices into `shops`, with what `work` makes of it. They keep their order."""
+
+    @torch.inference_mode()
+    def process(members: Integers) -> Outcome:
+        batch = ShopBatch.of([shops[index] for index in members.tolist()], device)
+        return work(replace(batch, members=members))
+
+    groups = [np.sort(group) for group in chunks(shops, cells or CHUNK_CELLS[device.type])]
+    return zip(groups, map_on_cores(process, groups, device), strict=True)
 
 
 def narrowest(bound: int) -> torch.dtype:

@@ -1,12 +1,14 @@
-"""The 8 features of §2.1."""
+"""The 8 features of §2.1, or ours."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from hybrid_sched.errors import InputError
 from hybrid_sched.flowshop.problem import FlowShopProblem, as_shops
+from hybrid_sched.flowshop.profile import PROFILE, profile
 
 FEATURES = (
     "jobs",
@@ -23,9 +25,20 @@ _CHUNK = 2048
 """Shops summarised together, few enough for their times to stay in the cache."""
 
 
-def features(shops: Iterable[FlowShopProblem]) -> Tensor:
-    """`FEATURES` in each shop's own time unit: float32 [shops, 8]. Deviations divide by n."""
+def are_shop_features(names: Sequence[str]) -> bool:
+    return tuple(names) in (FEATURES, PROFILE)
+
+
+def features(shops: Iterable[FlowShopProblem], names: Sequence[str] = FEATURES) -> Tensor:
+    """`FEATURES` in each shop's own time unit, or its `PROFILE`: float32 [shops, names].
+
+    Deviations divide by n.
+    """
     problems = as_shops(shops)
+    if not are_shop_features(names):
+        raise InputError("The features of a flow shop are FEATURES or PROFILE.")
+    if tuple(names) == PROFILE:
+        return profile(problems)
     table = np.empty((len(problems), len(FEATURES)), dtype=np.float32)
     for start in range(0, len(problems), _CHUNK):
         chunk, rows = problems[start : start + _CHUNK], table[start : start + _CHUNK]

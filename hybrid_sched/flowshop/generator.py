@@ -57,14 +57,19 @@ class Suite:
         """The (λ, ω) pairs."""
         return [(low, high) for low, high in product(self.due_from, self.due_to) if low < high]
 
+    @property
+    def cells(self) -> int:
+        return len(self.classes) * len(self.jobs) * len(self.machines) * len(self.windows)
+
     def check_size(self, replicates: int) -> None:
         """Refuse a number of replicates that would not fit in memory."""
-        cells = len(self.classes) * len(self.machines) * len(self.windows)
-        total = whole_number("replicates", replicates) * cells * sum(self.jobs)
+        total = (
+            whole_number("replicates", replicates) * self.cells // len(self.jobs) * sum(self.jobs)
+        )
         if total > MAX_GENERATED_JOBS:
             raise InputError(
                 f"That suite has {total:,} jobs in all; the limit is {MAX_GENERATED_JOBS:,}. "
-                "Use fewer replicates."
+                "Use fewer replicates, or write a dataset with hybrid-sched generate."
             )
 
     def draw(self, replicates: int, random: np.random.Generator) -> list[FlowShopProblem]:
@@ -102,7 +107,7 @@ class Suite:
         a = random.integers(least, top, shape, endpoint=True)
         b = random.integers(*self.stage2, shape, endpoint=True)
         first, second = a.sum(axis=1, keepdims=True), b.sum(axis=1, keepdims=True) / m
-        makespan = (first + second + (jobs - 1) * np.maximum(first, second)) / jobs  # Eq. 6
+        makespan = estimated_makespan(first, second, jobs)
         earliest = np.ceil(makespan * windows[:, :1]).astype(np.int64)
         latest = np.maximum(np.floor(makespan * windows[:, 1:]).astype(np.int64), earliest)
         return np.stack([a, b, random.integers(earliest, latest, shape, endpoint=True)], axis=1)
@@ -116,6 +121,11 @@ def generate(replicates: int = 10, seed: int = 0, **settings: Any) -> list[FlowS
     for name in settings:
         choice("generator setting", name, Suite.__dataclass_fields__)
     return Suite(**settings).draw(replicates, np.random.default_rng(seed_number("seed", seed)))
+
+
+def estimated_makespan(first: Any, second: Any, jobs: Any) -> Any:
+    """Eq. 6, from each stage's work for one of its machines."""
+    return (first + second + (jobs - 1) * np.maximum(first, second)) / jobs
 
 
 def _checked(name: str, value: object) -> Any:

@@ -1,28 +1,27 @@
 """Running the heuristics by name: tardy counts for many shops, or their schedules."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
-from typing import NamedTuple, TypeVar
+from itertools import accumulate, groupby
+from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from hybrid_sched.arrays import Integers
-from hybrid_sched.compute import Device, map_on_cores, resolve_device
+from hybrid_sched.compute import Device, resolve_device
 from hybrid_sched.errors import InputError, unknown
-from hybrid_sched.flowshop.batch import CHUNK_CELLS, ShopBatch, chunks
-from hybrid_sched.flowshop.dispatch import assign
-from hybrid_sched.flowshop.lists import FILTERS, ORDERS, edd, job_lists, moore
+from hybrid_sched.flowshop.batch import ShopBatch, in_chunks
+from hybrid_sched.flowshop.layout import Placed, lay_out
+from hybrid_sched.flowshop.lists import FILTERS, ORDERS, as_lanes, job_lists, ordered
 from hybrid_sched.flowshop.names import HEURISTICS, spelled_out
 from hybrid_sched.flowshop.problem import FlowShopProblem, as_shops
 from hybrid_sched.flowshop.rules import RULES
-from hybrid_sched.flowshop.simulator import JobLists, simulate
+from hybrid_sched.flowshop.simulator import Rule, simulate
 
 MAX_JOBS = 5_000
 """Limit on the jobs of one shop: the makespan rule's work grows with their cube."""
-
-Outcome = TypeVar("Outcome")
 
 
 class Heuristic(NamedTuple):
@@ -54,31 +53,58 @@ def label(
     device: Device = "cpu",
 ) -> Tensor:
     """Jobs that each heuristic does not place on time: int64 [shops, heuristics], on `device`."""
-    problems, chosen, target = _checked(shops), parse(heuristics), resolve_device(device)
+    problems, chosen, target = checked_shops(shops), parse(heuristics), resolve_device(device)
     by_rule = sorted(set(chosen), key=lambda heuristic: heuristic[::-1])
     rows = [by_rule.index(heuristic) for heuristic in chosen]
 
     def count(batch: ShopBatch) -> Tensor:
-        return (batch.real.sum(0) - _run(batch, by_rule)[1])[rows].T
+        lists = job_lists(batch, [heuristic[:2] for heuristic in by_rule])
+        on_time = simulate(lists, _rules(by_rule, [len(batch.machines)] * len(by_rule)))
+        return (batch.real.sum(0) - on_time.view(len(by_rule), -1))[rows].T
 
     tardy = torch.zeros(len(problems), len(chosen), dtype=torch.int64, device=target)
     if chosen:
-        for members, counts in _in_chunks(count, problems, target):
+        for members, counts in in_chunks(count, problems, target):
             tardy[members] = counts
     return tardy
 
 
-def least_tardy(shops: Iterable[FlowShopProblem], device: Device = "cpu") -> list[int]:
-    """A lower bound on each shop's tardy jobs: the optimum if stage 2 never kept a job waiting."""
+def label_picks(
+    shops: Iterable[FlowShopProblem], picks: Sequence[str], device: Device = "cpu"
+) -> Tensor:
+    """Like `label`, with one heuristic for each shop, all run together: int64 [shops]."""
+    problems, target = checked_shops(shops), resolve_device(device)
+    by_rule, run = runner(picks, len(problems))
+    tardy = torch.zeros(len(problems), dtype=torch.int64, device=target)
 
     def count(batch: ShopBatch) -> Tensor:
-        return (batch.real & ~moore(batch)).sum(0).cpu()
+        return batch.real.sum(0) - run(batch).on_time
 
-    problems = _checked(shops)
-    bounds = torch.zeros(len(problems), dtype=torch.int64)
-    for members, counts in _in_chunks(count, problems, resolve_device(device)):
-        bounds[members] = counts
-    return bounds.tolist()
+    for members, counts in in_chunks(count, [problems[index] for index in by_rule], target):
+        tardy[by_rule[members]] = counts
+    return tardy
+
+
+def runner(picks: Sequence[str], shops: int) -> tuple[Integers, Callable[[ShopBatch], Placed]]:
+    """An order for the shops that keeps each rule's users together, and what runs their chunks."""
+    if len(picks) != shops:
+        raise InputError(f"There are {len(picks):,} picks for {shops:,} shops.")
+    names = sorted(set(picks), key=lambda name: parse([name])[0][::-1])
+    chosen, number = parse(names), {name: index for index, name in enumerate(names)}
+    pick = np.array([number[name] for name in picks], np.int64)
+    by_rule = np.argsort(pick, kind="stable")
+
+    def run(batch: ShopBatch) -> Placed:
+        counts = np.bincount(pick[by_rule[batch.members]], minlength=len(chosen)).tolist()
+        spans = zip(chosen, counts, accumulate(counts), strict=True)
+        used = {each: slice(stop - count, stop) for each, count, stop in spans if count}
+        order = torch.cat([batch.ranked(ORDERS[h.order])[:, at] for h, at in used.items()], dim=1)
+        kept = torch.cat([FILTERS[h.filter](batch)[:, at] for h, at in used.items()], dim=1)
+        lists = as_lanes(batch, ordered(batch, order, kept))
+        on_time = simulate(lists, _rules(chosen, counts))
+        return Placed(order, lists.jobs[2].bool(), on_time)
+
+    return by_rule, run
 
 
 @dataclass(frozen=True)
@@ -94,52 +120,29 @@ def schedule(
     shops: Iterable[FlowShopProblem], heuristic: str, device: Device = "cpu"
 ) -> list[Schedule]:
     """Each shop's schedule under one heuristic; filtered and dropped jobs go last, by due date."""
-    problems, chosen, target = _checked(shops), parse([heuristic]), resolve_device(device)
+    problems = checked_shops(shops)
+    _, run = runner([heuristic] * len(problems), len(problems))
 
-    def lay_out(batch: ShopBatch) -> Integers:
-        placed = _run(batch, chosen)[0].jobs[2].bool()
-        order, by_due = batch.ranked(ORDERS[chosen[0].order]), batch.ranked(edd)
-        left_over = ~torch.empty_like(placed).scatter_(0, order, placed).gather(0, by_due)
-        wanted = torch.cat([placed, left_over])
-        sequence = torch.cat([order, by_due]).T[wanted.T].view(-1, len(order)).T
-        stage1, stage2 = batch.stage1.gather(0, sequence), batch.stage2.gather(0, sequence)
-        arrival = stage1.cumsum(0)
-        machine, free_since = assign(arrival, stage2, batch.machines, batch.horizon())
-        listed = torch.stack([machine, arrival - stage1, torch.maximum(arrival, free_since)])
-        by_job = torch.empty_like(listed).scatter_(1, sequence.expand(3, -1, -1), listed)
+    def tables(batch: ShopBatch) -> Integers:
+        sequence, by_job = lay_out(batch, run(batch))
         return torch.cat([sequence[None], by_job]).permute(2, 0, 1).contiguous().cpu().numpy()
 
     schedules = {}
-    for members, tables in _in_chunks(lay_out, problems, target):
-        for index, table in zip(members.tolist(), tables, strict=True):
+    for members, found in in_chunks(tables, problems, resolve_device(device)):
+        for index, table in zip(members.tolist(), found, strict=True):
             rows = table[:, : len(problems[index])]
             schedules[index] = Schedule(rows[0], rows[1], rows[2:])
     return [schedules[index] for index in range(len(problems))]
 
 
-def _run(batch: ShopBatch, heuristics: Sequence[Heuristic]) -> tuple[JobLists, Tensor]:
-    """The final lists, and the jobs on time [heuristics, shops]. Give a rule's users together."""
-    shops = len(batch.machines)
-    lists = job_lists(batch, [(heuristic.filter, heuristic.order) for heuristic in heuristics])
-    users = groupby(heuristic.rule for heuristic in heuristics)
-    rules = [(RULES[rule], len(list(group)) * shops) for rule, group in users]
-    return lists, simulate(lists, rules).view(-1, shops)
+def _rules(heuristics: Sequence[Heuristic], lanes: Sequence[int]) -> list[tuple[Rule | None, int]]:
+    """Each run of one rule, with its number of lanes."""
+    runs = groupby(zip(heuristics, lanes, strict=True), key=lambda pair: pair[0].rule)
+    return [(RULES[rule], sum(count for _, count in users)) for rule, users in runs]
 
 
-def _in_chunks(
-    work: Callable[[ShopBatch], Outcome], shops: Sequence[FlowShopProblem], device: torch.device
-) -> Iterator[tuple[Integers, Outcome]]:
-    """Each chunk's indices into `shops`, with what `work` makes of it."""
-
-    @torch.inference_mode()
-    def process(members: Integers) -> Outcome:
-        return work(ShopBatch.of([shops[index] for index in members.tolist()], device))
-
-    groups = chunks(shops, CHUNK_CELLS[device.type])
-    return zip(groups, map_on_cores(process, groups, device), strict=True)
-
-
-def _checked(shops: Iterable[FlowShopProblem]) -> list[FlowShopProblem]:
+def checked_shops(shops: Iterable[FlowShopProblem]) -> list[FlowShopProblem]:
+    """The shops as a list, if the simulator can take them."""
     problems = as_shops(shops)
     for index, shop in enumerate(problems):
         if len(shop.jobs) > MAX_JOBS:

@@ -22,7 +22,7 @@ def skip(conflict: Conflict) -> Tensor:
 
 def longest(conflict: Conflict) -> Tensor:
     """P: the job with the most work over both stages; the latest on ties."""
-    return _last_largest(conflict.stage1 + conflict.stage2, conflict.places)
+    return last_largest(conflict.stage1 + conflict.stage2, conflict.places)
 
 
 def critical(conflict: Conflict) -> Tensor:
@@ -37,7 +37,7 @@ def critical(conflict: Conflict) -> Tensor:
     turn = (_mask(torch.lt, free_since, arrival) * same_machine * places).amax(0)
     share = _mask(torch.le, places, turn) * conflict.stage1
     share.addcmul_(_mask(torch.ge, places, turn) * same_machine, conflict.stage2)
-    return _last_largest(share, places)
+    return last_largest(share, places)
 
 
 def makespan(conflict: Conflict) -> Tensor:
@@ -49,7 +49,7 @@ def makespan(conflict: Conflict) -> Tensor:
         return skip(conflict)
     end, makespan = removals(conflict)
     gain = (conflict.horizon - makespan) * _mask(torch.le, end, conflict.newcomer_due)
-    return len(end) - 1 - _last_largest(gain, conflict.places[:-1].flip(0))
+    return len(end) - 1 - last_largest(gain, conflict.places[:-1].flip(0))
 
 
 RULES: dict[str, Rule | None] = {
@@ -66,6 +66,6 @@ def _mask(compare: Callable[..., Tensor], left: Tensor, right: Tensor) -> Tensor
     return compare(left, right, out=left.new_empty(len(left), right.shape[-1]))
 
 
-def _last_largest(score: Tensor, places: Tensor) -> Tensor:
+def last_largest(score: Tensor, places: Tensor) -> Tensor:
     """The greatest of `places` among each lane's best scores."""
     return (_mask(torch.eq, score, score.amax(0)) * places).amax(0)

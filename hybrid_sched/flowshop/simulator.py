@@ -31,28 +31,30 @@ class Conflict:
     out or dropped leave a gap, with zero times.
     """
 
-    def __init__(self, lists: JobLists, place: int, lanes: Tensor) -> None:
-        self._lists, self.lanes = lists, lanes
+    def __init__(
+        self, lists: JobLists, place: int, lanes: Tensor, clock: Tensor, first_free: Tensor
+    ) -> None:
+        self._lists, self.lanes, self._clock, self._first_free = lists, lanes, clock, first_free
         self.newcomer = place
         self.horizon = lists.horizon
         self.machines = lists.machines[lanes]
 
     @cached_property
     def stage1(self) -> Tensor:
-        return self._gather(self._lists.jobs[0])
+        return self.gather(self._lists.jobs[0])
 
     @cached_property
     def stage2(self) -> Tensor:
-        return self._gather(self._lists.jobs[1])
+        return self.gather(self._lists.jobs[1])
 
     @cached_property
     def present(self) -> Tensor:
         """1 for a job and 0 for a gap."""
-        return self._gather(self._lists.jobs[2])
+        return self.gather(self._lists.jobs[2])
 
     @cached_property
     def due(self) -> Tensor:
-        return self._gather(self._lists.due)
+        return self.gather(self._lists.due)
 
     @cached_property
     def arrival(self) -> Tensor:
@@ -65,12 +67,23 @@ class Conflict:
         return self._lists.due[self.newcomer, self.lanes]
 
     @cached_property
+    def clock(self) -> Tensor:
+        """When the first stage is free for the newcomer: [lanes]."""
+        return self._clock[self.lanes]
+
+    @cached_property
+    def first_free(self) -> Tensor:
+        """When a second-stage machine is: [lanes]."""
+        return self._first_free[self.lanes]
+
+    @cached_property
     def places(self) -> Tensor:
         """The row numbers: [places, 1]."""
         due = self._lists.due
         return torch.arange(self.newcomer + 1, dtype=due.dtype, device=due.device)[:, None]
 
-    def _gather(self, rows: Tensor) -> Tensor:
+    def gather(self, rows: Tensor) -> Tensor:
+        """These lanes and places of a table that covers them all."""
         return rows[: self.newcomer + 1].gather(1, self.lanes.expand(self.newcomer + 1, -1))
 
 
@@ -97,7 +110,7 @@ def simulate(lists: JobLists, rules: Sequence[tuple[Rule | None, int]]) -> Tenso
             proposals = []
             for (rule, count), stop in zip(rules, stops, strict=True):
                 if rule is not None and len(lanes := late[stop - count : stop].nonzero()[:, 0]):
-                    conflict = Conflict(lists, place, lanes + (stop - count))
+                    conflict = Conflict(lists, place, lanes + (stop - count), clock, before.first)
                     proposals.append((conflict, rule(conflict).long()))
             _drop(lists, proposals, clock, before.lower)
         step(before, clock.add_(stage1), stage2, end, after.lower)

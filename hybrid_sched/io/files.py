@@ -1,14 +1,14 @@
 """Writing a file so that its name never holds half of it, and nothing is replaced unasked."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from pathlib import Path
 from uuid import uuid4
 
 from hybrid_sched.errors import InputError
 
 PathLike = str | os.PathLike[str]
+PARTIAL = ".hybrid_sched-*.part"
 
 
 def check_writable(path: PathLike, overwrite: bool = False) -> Path:
@@ -23,18 +23,43 @@ def check_writable(path: PathLike, overwrite: bool = False) -> Path:
     return final
 
 
-@contextmanager
-def writing(path: PathLike, overwrite: bool = False) -> Iterator[Path]:
-    """Yield a temporary path beside `path`, and rename it once the block has filled it."""
+def check_target(
+    path: PathLike, suffixes: Collection[str], overwrite: bool, source: PathLike | None
+) -> Path:
+    """`path`, if such a file may be written there."""
+    target = Path(path).expanduser()
+    if (
+        source
+        and target.exists()
+        and (read := Path(source).expanduser()).exists()
+        and target.samefile(read)
+    ):
+        raise InputError(f"{target} is the input, which is never replaced. Choose another name.")
+    if target.suffix.lower() not in suffixes:
+        raise InputError(f"Cannot write {target}: its name must end in {', '.join(suffixes)}.")
+    check_writable(target, overwrite)
+    if not os.access(target.parent, os.W_OK):
+        raise InputError(f"Cannot write {target}: you may not write in that folder.")
+    return target
+
+
+def write_bytes(path: PathLike, content: bytes, overwrite: bool = False) -> None:
+    """Write under a temporary name, and rename the file once it is whole and on the disk."""
     final = check_writable(path, overwrite)
-    temporary = final.with_name(f".{uuid4().hex}{final.suffix}.part")
+    temporary = final.with_name(PARTIAL.replace("*", uuid4().hex))
     try:
-        yield temporary
+        with temporary.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
         temporary.replace(final)
+    except OSError as error:
+        raise OSError(f"Cannot write {final}: {error.strerror}.") from error
     finally:
         temporary.unlink(missing_ok=True)
 
 
-def write_bytes(path: PathLike, content: bytes, overwrite: bool = False) -> None:
-    with writing(path, overwrite) as temporary:
-        temporary.write_bytes(content)
+def remove_partial(folder: Path) -> None:
+    """Delete what a killed process left half written."""
+    for path in folder.glob(PARTIAL):
+        path.unlink(missing_ok=True)

@@ -57,9 +57,10 @@ def as_xlsx(title: str, columns: Columns, marked: Collection[int], notes: Sequen
         sheet.repeat_rows(0)
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
-        about, fixed = book.add_worksheet("Summary"), book.add_format({"font_name": "Consolas"})
-        for row, line in enumerate(notes):
-            about.write_string(row, 0, line, fixed)
+        if notes:
+            about, fixed = book.add_worksheet("Summary"), book.add_format({"font_name": "Consolas"})
+            for row, line in enumerate(notes):
+                about.write_string(row, 0, line, fixed)
     return content.getvalue()
 
 

@@ -12,26 +12,21 @@ from safetensors.torch import save
 from torch import Tensor
 
 from hybrid_sched.errors import InputError
-from hybrid_sched.io.files import PathLike, write_bytes
+from hybrid_sched.io.files import PathLike
 
 _KEY = "hybrid_sched"
 
 
-def write_tensors(
-    path: PathLike,
-    kind: str,
-    version: int,
-    tensors: Mapping[str, Tensor],
-    header: Mapping[str, Any],
-    overwrite: bool = False,
-) -> None:
+def pack_tensors(
+    kind: str, version: int, tensors: Mapping[str, Tensor], header: Mapping[str, Any]
+) -> bytes:
     plain = {name: value.detach().cpu().contiguous().clone() for name, value in tensors.items()}
     try:
         fields = json.loads(json.dumps({"kind": kind, "version": version, **header}))
     except TypeError as error:
         raise InputError(f"A {kind}'s settings must be plain values: {error}.") from None
     fields["checksum"] = _checksum(plain, fields)
-    write_bytes(path, save(plain, {_KEY: json.dumps(fields)}), overwrite)
+    return save(plain, {_KEY: json.dumps(fields)})
 
 
 def read_tensors(
@@ -56,7 +51,7 @@ def read_tensors(
     except (SafetensorError, json.JSONDecodeError, KeyError, TypeError) as error:
         raise InputError(f"{file} is damaged, or is not a hybrid_sched {kind} ({error}).") from None
     if not intact:
-        raise InputError(f"{file} is damaged: its checksum does not match. Restore it from a copy.")
+        raise InputError(f"{file} is damaged: its checksum does not match.")
     return tensors, header
 
 

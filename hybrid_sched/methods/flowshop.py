@@ -1,13 +1,19 @@
-"""Solving flow shops with a named heuristic or a selector's pick."""
+"""Solving flow shops in the batched simulator: a heuristic, a selector's pick or a policy."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
+import numpy as np
+
+from hybrid_sched.compute import resolve_device
 from hybrid_sched.errors import InputError
-from hybrid_sched.flowshop.heuristics import least_tardy, schedule
+from hybrid_sched.flowshop.batch import CHUNK_CELLS, ShopBatch, in_chunks
+from hybrid_sched.flowshop.heuristics import checked_shops, runner
+from hybrid_sched.flowshop.layout import Placed, lay_out
+from hybrid_sched.flowshop.lists import moore
 from hybrid_sched.flowshop.problem import FlowShopProblem
 from hybrid_sched.methods import Request
-from hybrid_sched.nn import Selector
+from hybrid_sched.nn import DispatchPolicy, FlowShopSelector, Selector
 from hybrid_sched.result import Result
 from hybrid_sched.zoo.catalogue import create_model
 
@@ -15,25 +21,69 @@ Shops = Sequence[FlowShopProblem]
 
 
 def heuristic(shops: Shops, request: Request) -> list[Result]:
-    return _results(shops, [request.method] * len(shops), request)
+    return _picked(checked_shops(shops), [request.method] * len(shops), request)
 
 
-def selector(shops: Shops, request: Request, *, model: Selector | None = None) -> list[Result]:
-    chooser = create_model("two_tier_selector", pretrained=True) if model is None else model
+def selector(
+    shops: Shops,
+    request: Request,
+    *,
+    model: Selector | None = None,
+    time_weight: float | None = None,
+) -> list[Result]:
+    chooser = create_model("flowshop_selector", pretrained=True) if model is None else model
     if not isinstance(chooser, Selector):
         raise InputError(f"model must be a selector, as from load_model, not {model!r}.")
-    return _results(shops, chooser.select(shops), request)
+    checked_shops(shops)
+    if isinstance(chooser, FlowShopSelector):
+        return _picked(shops, chooser.select(shops, time_weight), request)
+    if time_weight is not None:
+        raise InputError("Only a flowshop_selector takes time_weight.")
+    return _picked(shops, chooser.select(shops), request)
 
 
-def _results(shops: Shops, names: Sequence[str], request: Request) -> list[Result]:
-    """Run each shop's heuristic, a batch for each name."""
-    counts, users, results = least_tardy(shops, request.device), defaultdict(list), {}
-    for index, name in enumerate(names):
-        users[name].append(index)
-    for name, indices in users.items():
-        plans = schedule([shops[index] for index in indices], name, request.device)
-        for index, plan in zip(indices, plans, strict=True):
-            shop, count = shops[index], counts[index]
-            bound = count if shop.weight is None else float(shop.weight[:count].sum())
-            results[index] = Result.of_flow_shop(shop, name, plan.machine, plan.start, bound)
+def policy(
+    shops: Shops, request: Request, *, model: DispatchPolicy | None = None, samples: int = 1
+) -> list[Result]:
+    rule = create_model("dispatch_policy", pretrained=True) if model is None else model
+    if not isinstance(rule, DispatchPolicy) or not rule.trained:
+        raise InputError("model must be a trained dispatch_policy, as from load_model.")
+    device = resolve_device(request.device)
+    weights = {name: each.to(device) for name, each in rule.samples(samples, request.seed).items()}
+    run, names = partial(rule.best_of, weights=weights), ["policy"] * len(shops)
+    return _results(checked_shops(shops), names, run, request, int(samples))
+
+
+def _picked(shops: Shops, names: Sequence[str], request: Request) -> list[Result]:
+    by_rule, run = runner(names, len(shops))
+    order = by_rule.tolist()
+    found = _results([shops[i] for i in order], [names[i] for i in order], run, request)
+    return [found[place] for place in np.argsort(by_rule).tolist()]
+
+
+def _results(
+    shops: Shops,
+    methods: Sequence[str],
+    run: Callable[[ShopBatch], Placed],
+    request: Request,
+    copies: int = 1,
+) -> list[Result]:
+    """The bound is the optimum if the second stage never kept a job waiting."""
+
+    def solve(batch: ShopBatch) -> list[Result]:
+        table, real = lay_out(batch, run(batch)).by_job.mT.cpu().numpy(), batch.real.T.cpu().numpy()
+        machine, *start = (column[real] for column in table)
+        members, counts = np.asarray(batch.members).tolist(), (batch.real & ~moore(batch)).sum(0)
+        chunk = [shops[index] for index in members]
+        bounds = [
+            count if shop.weight is None else float(shop.weight[:count].sum())
+            for shop, count in zip(chunk, counts.tolist(), strict=True)
+        ]
+        names = [methods[index] for index in members]
+        return Result.of_flow_shops(chunk, names, machine, np.stack(start), bounds)
+
+    results: dict[int, Result] = {}
+    device = resolve_device(request.device)
+    for members, found in in_chunks(solve, shops, device, CHUNK_CELLS[device.type] // copies):
+        results.update(zip(members.tolist(), found, strict=True))
     return [results[index] for index in range(len(shops))]

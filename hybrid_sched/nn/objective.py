@@ -1,43 +1,75 @@
 """A loss bound to its network and data, so that any optimizer can minimise it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from hybrid_sched.optim import GeneticAlgorithm
+from hybrid_sched.optim import PopulationOptimizer
+from hybrid_sched.optim.plan import Plan
 
 
 class Objective(nn.Module):
     """Holds the network being trained. Calling it gives the scalar loss.
 
-    The genetic algorithm batches the call with `vmap`, unless there is a `population_loss` method.
+    A population optimizer batches the call with `vmap`, unless there is a `population_loss` method.
     """
 
     def finish(self) -> None:
         """Update any weights that follow from the trained ones."""
 
 
+class Sampled(Objective):
+    """A loss on minibatches. Each depends only on the seed and the step, so runs resume exactly."""
+
+    def __init__(self, seed: int) -> None:
+        super().__init__()
+        self._seed = seed
+
+    def at(self, step: int) -> None:
+        self.draw(torch.Generator().manual_seed(self._seed + 2_654_435_761 * (step + 1)))
+
+    def draw(self, random: torch.Generator) -> None:
+        """Choose the minibatch."""
+        raise NotImplementedError
+
+
 def minimise(
     objective: Objective,
     optimizer: Optimizer,
-    steps: int,
+    plan: Plan,
+    steps: range,
     backward: Callable[[Tensor], None] = Tensor.backward,
 ) -> dict[str, float]:
-    """Run `steps` generations or gradient steps, and return the figures worth logging."""
-    if isinstance(optimizer, GeneticAlgorithm):
-        optimizer.step(optimizer.closure(objective), generations=steps)
+    """Run those generations or gradient steps of a stage, and return the figures worth logging."""
+
+    def prepared() -> Iterator[None]:
+        for step in steps:
+            plan.set_rate(optimizer, step)
+            if isinstance(objective, Sampled):
+                objective.at(step)
+            yield
+
+    if isinstance(optimizer, PopulationOptimizer):
+        closure = optimizer.closure(objective)
+        if isinstance(objective, Sampled) or plan.decay:
+            for _ in prepared():
+                optimizer.rescore(closure)
+                optimizer.step(closure)
+        else:
+            optimizer.step(closure, generations=len(steps))
         figures = {
             "fitness_best": optimizer.losses[0],
             "fitness_mean": optimizer.losses.mean(),
             "population_spread": optimizer.spread,
         }
     else:
-        for _ in range(steps):
-            optimizer.zero_grad()
-            backward(objective())
-            optimizer.step()
+        with torch.enable_grad():
+            for _ in prepared():
+                optimizer.zero_grad()
+                backward(objective())
+                optimizer.step()
         with torch.no_grad():
             figures = {"loss": objective()}
     objective.finish()

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from hybrid_sched.errors import choice
 
 SCALINGS = ("log", "max")
+_LARGEST_LOG = 710  # that of the largest float
 
 
 class FeatureScaler(nn.Module):
@@ -24,15 +25,18 @@ class FeatureScaler(nn.Module):
         """Take the scales from `features` [instances, features]."""
         values = self._warp(features)
         if self.scaling == "log":
-            self.centre.copy_(values.mean(dim=0))
-            scale = values.std(dim=0, correction=0)
+            self.centre.copy_(values.nanmean(dim=0).nan_to_num(0))
+            scale = (values - self.centre).square().nanmean(dim=0).sqrt()
         else:
-            scale = values.abs().amax(dim=0)
-        self.scale.copy_(torch.where(scale > 0, scale, 1))
+            scale = values.nan_to_num(0).abs().amax(dim=0)
+        self.scale.copy_(torch.where(scale > 1e-6 * self.centre.abs(), scale, 1))
 
     def forward(self, features: Tensor) -> Tensor:
-        return (self._warp(features) - self.centre) / self.scale
+        """A missing value becomes 0."""
+        return ((self._warp(features) - self.centre) / self.scale).nan_to_num(0)
 
     def _warp(self, features: Tensor) -> Tensor:
-        values = features.to(self.scale.dtype)
-        return values.abs().log1p().copysign(values) if self.scaling == "log" else values
+        values = features.to(torch.promote_types(features.dtype, self.scale.dtype))
+        if self.scaling == "log":
+            values = values.abs().log1p().clamp(max=_LARGEST_LOG).copysign(values)
+        return values.clamp(-1e30, 1e30).to(self.scale.dtype)

@@ -34,6 +34,8 @@ class OneTierSelector(Selector):
             `solved` by least squares for each hidden layer that it tries.
     """
 
+    takes_doubles = True
+
     def __init__(
         self,
         algorithms: Iterable[str] = HEURISTICS,
@@ -61,9 +63,12 @@ class OneTierSelector(Selector):
     def stages(self) -> dict[str, nn.Module]:
         return {"tier1": self._searched(self.first)}
 
-    def objective(self, stage: str, table: SelectionTable) -> Objective:
+    def adapt(self, table: SelectionTable, seed: int = 0) -> None:
+        super().adapt(table, seed)
         if not self.trained:  # a trained first tier relies on the scales that it has
             self.scaler.fit(table.features)
+
+    def objective(self, stage: str, table: SelectionTable) -> Objective:
         if self.settings["target"] == "beta":
             targets = table.relative_costs
         else:
@@ -82,15 +87,17 @@ class TwoTierSelector(OneTierSelector):
     """A second network sees which algorithms the first ranks highest, and predicts which are best.
 
     Args:
-        shortlist: How many algorithms the first tier passes on; at most all but one.
+        shortlist: How many algorithms the first tier passes on; at most all but one. By
+            default the paper's five, or all but two if that is fewer.
         settings: Those of `OneTierSelector`.
     """
 
     def __init__(
-        self, algorithms: Iterable[str] = HEURISTICS, shortlist: int = 5, **settings: Any
+        self, algorithms: Iterable[str] = HEURISTICS, shortlist: int | None = None, **settings: Any
     ) -> None:
         super().__init__(algorithms, **settings)
         count = len(self.algorithms)
+        shortlist = max(min(5, count - 2), 1) if shortlist is None else shortlist
         self.settings["shortlist"] = min(whole_number("shortlist", shortlist), count - 1)
         self.second = Tier(count, self.settings["hidden"], count)
 

@@ -1,5 +1,7 @@
 """Population optimizers, as torch Optimizers."""
 
+from hybrid_sched.optim.base import PopulationOptimizer
 from hybrid_sched.optim.genetic import GeneticAlgorithm
+from hybrid_sched.optim.strategy import EvolutionStrategy
 
-__all__ = ["GeneticAlgorithm"]
+__all__ = ["EvolutionStrategy", "GeneticAlgorithm", "PopulationOptimizer"]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from pkgutil import resolve_name
 from typing import Any, Self
 
@@ -20,7 +21,8 @@ class Plan:
     optimizer: Callable[[Iterator[nn.Parameter]], Optimizer]
     unit: str  # what a step is called
     steps: int  # in a stage
-    reports: int  # in a stage
+    reports: int = 1  # in a stage
+    decay: bool = False  # whether the learning rate falls to 0 over a stage, on a cosine
 
     @classmethod
     def of(cls, config: Mapping[str, Any], reports: int = 1) -> Self:
@@ -28,8 +30,15 @@ class Plan:
         settings = dict(config)
         unit = "generations" if "generations" in settings else "steps"
         steps, kind = whole_number(unit, settings.pop(unit, None)), settings.pop("_target_")
-        return cls(partial(resolve_name(kind), **settings), unit, steps, min(reports, steps))
+        decay = bool(settings.pop("decay", False))
+        return cls(partial(resolve_name(kind), **settings), unit, steps, min(reports, steps), decay)
 
-    def steps_after(self, epochs: int) -> int:
-        """Steps done over all stages. An epoch is the run of steps between two reports."""
-        return math.ceil(epochs * self.steps / self.reports)
+    def spans(self, done: int = 0) -> list[range]:
+        """A stage's steps after the first `done`, in the runs between two reports."""
+        ends = [math.ceil(report * self.steps / self.reports) for report in range(self.reports + 1)]
+        return [range(max(first, done), stop) for first, stop in pairwise(ends) if stop > done]
+
+    def set_rate(self, optimizer: Optimizer, step: int) -> None:
+        for group in optimizer.param_groups if self.decay else ():
+            share = (1 + math.cos(math.pi * step / self.steps)) / 2
+            group["lr"] = group.setdefault("initial_lr", group["lr"]) * share

@@ -2,17 +2,14 @@
 
 import json
 import math
-import os
-from collections.abc import Collection, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from hybrid_sched.arrays import Floats
-from hybrid_sched.errors import InputError
 from hybrid_sched.io.cells import Cell, as_cell, as_text
-from hybrid_sched.io.files import PathLike, check_writable, write_bytes
+from hybrid_sched.io.files import PathLike, check_target, write_bytes
 from hybrid_sched.io.output import as_csv, as_xlsx
 from hybrid_sched.io.units import SECONDS
 from hybrid_sched.planning.clock import deadlines
@@ -28,21 +25,6 @@ TABLES, CHARTS = (".csv", ".xlsx", ".json"), (".png", ".svg", ".pdf")
 
 def source_of(result: "Result") -> Source:
     return result.problem.source or Source()
-
-
-def check_target(
-    path: PathLike, suffixes: Collection[str], overwrite: bool, source: PathLike | None
-) -> Path:
-    """`path`, if such a file may be written there."""
-    target = Path(path).expanduser()
-    if source and target.exists() and Path(source).exists() and target.samefile(source):
-        raise InputError(f"{target} is the input, which is never replaced. Choose another name.")
-    if target.suffix.lower() not in suffixes:
-        raise InputError(f"Cannot write {target}: its name must end in {', '.join(suffixes)}.")
-    check_writable(target, overwrite)
-    if not os.access(target.parent, os.W_OK):
-        raise InputError(f"Cannot write {target}: you may not write in that folder.")
-    return target
 
 
 def save(result: "Result", path: PathLike, overwrite: bool) -> None:

@@ -5,19 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
-from numpy.typing import NDArray
+
+from hybrid_sched.arrays import Floats
 
 
-def picks_chart(
-    algorithms: Sequence[str], picks: NDArray[np.int64], best: NDArray[np.bool]
-) -> Figure:
-    """A bar an algorithm, from `picks` [instances] and `best` [instances, algorithms]."""
-    picked = picks[:, None] == np.arange(len(algorithms))
-    hits, misses = (picked & best).mean(axis=0), (picked & ~best).mean(axis=0)
+def picks_chart(algorithms: Sequence[str], best: Floats, hits: Floats, misses: Floats) -> Figure:
+    """A bar an algorithm, from its shares of the instances."""
     rows = np.arange(len(algorithms))
     figure = Figure(figsize=(7.5, 1.4 + 0.26 * len(rows)), layout="constrained")
     axes = figure.subplots()
-    axes.barh(rows, best.mean(axis=0), color="0.87", label="is best, or ties")
+    axes.barh(rows, best, color="0.87", label="is best, or ties")
     axes.barh(rows, hits, height=0.5, color="tab:blue", label="picked, a hit")
     axes.barh(rows, misses, height=0.5, left=hits, color="tab:orange", label="picked, a miss")
     axes.set_yticks(rows, algorithms, parse_math=False)

@@ -1,7 +1,6 @@
 """Running searches until the bound is met, the budget ends or the user presses Ctrl-C."""
 
 import math
-import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import count
@@ -11,7 +10,7 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from hybrid_sched.arrays import Integers, rounded_up
-from hybrid_sched.budget import Budget
+from hybrid_sched.budget import Budget, cores
 from hybrid_sched.result import FLOAT_NOISE, Result
 
 Problem = TypeVar("Problem")
@@ -67,12 +66,6 @@ class Search(Protocol):
 def between(random: np.random.Generator, low: float, high: float) -> float:
     """A setting for one attempt. It is log-uniform, so that every scale is tried alike."""
     return float(low * (high / low) ** random.random())
-
-
-def cores() -> int:
-    """The cores that this process may use; at most `NUMBA_NUM_THREADS`, if that is set."""
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return int(os.environ.get("NUMBA_NUM_THREADS", usable or 1))
 
 
 def race(

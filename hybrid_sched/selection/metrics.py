@@ -1,68 +1,78 @@
 """How good a selector's picks are, beside always picking one algorithm and beside the oracle."""
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
 
+from hybrid_sched.arrays import Floats
 from hybrid_sched.selection.table import SelectionTable
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+RESAMPLES = 2000
 
-def score(table: SelectionTable, picks: Tensor, single_best: int) -> dict[str, float]:
-    """Scores for `picks` [instances]. Choose `single_best` on the training data.
+_MEANS = ("hit_rate", "single_best_hit_rate", "cost", "single_best_cost", "oracle_cost")
 
-    A pick is a hit when it ties the least cost. `gap_closed` is 0 at the single best's mean cost
+
+class Tally:
+    """Scores over any number of tables. Choose `single_best` on the training data.
+
+    A pick is a hit when no algorithm costs less. `gap_closed` is 0 at the single best's mean cost
     and 1 at the oracle's; it is 0 where those two are equal.
     """
-    costs = _costs(table, picks, single_best)
-    series = {
-        "hit_rate": costs["cost"] == costs["oracle_cost"],
-        "single_best_hit_rate": costs["single_best_cost"] == costs["oracle_cost"],
-        **costs,
-    }
-    means = torch.stack([values.double() for values in series.values()]).mean(dim=1)
-    scores = dict(zip(series, means.tolist(), strict=True))
-    gap = scores["single_best_cost"] - scores["oracle_cost"]
-    scores["gap_closed"] = (scores["single_best_cost"] - scores["cost"]) / gap if gap > 0 else 0.0
-    return scores
+
+    def __init__(self, single_best: int | Tensor) -> None:
+        self.single_best, self.count = single_best, 0
+        self._sums, self._picks = torch.zeros(len(_MEANS), dtype=torch.float64), torch.zeros(())
+
+    def add(self, table: SelectionTable, picks: Tensor) -> None:
+        self.add_costs(table, table.cost_of(picks))
+        picked, best = torch.nn.functional.one_hot(picks, len(table.algorithms)), table.best
+        self._picks = self._picks + torch.stack([best, picked * best, picked * ~best]).sum(dim=1)
+
+    def add_costs(self, table: SelectionTable, cost: Tensor) -> None:
+        single, oracle = table.cost_of(self.single_best), table.costs.amin(dim=1)
+        self._sums += torch.stack([cost <= oracle, single == oracle, cost, single, oracle]).sum(1)
+        self.count += len(table)
+
+    def scores(self) -> dict[str, float]:
+        scores = dict(zip(_MEANS, (self._sums / self.count).tolist(), strict=True))
+        gain, gap = (scores["single_best_cost"] - scores[name] for name in ("cost", "oracle_cost"))
+        return scores | {"gap_closed": gain / gap if gap > 0 else 0.0}
+
+    def by_algorithm(self) -> Floats:
+        """The shares on which each is best, is picked and best, and is picked and not."""
+        return (self._picks / self.count).double().numpy()
 
 
-def per_instance(table: SelectionTable, picks: Tensor, single_best: int) -> "DataFrame":
+def score(table: SelectionTable, picks: Tensor, single_best: int | Tensor) -> dict[str, float]:
+    """The scores of `picks` [instances]. Each instance may have a single best of its own."""
+    tally = Tally(single_best)
+    tally.add(table, picks)
+    return tally.scores()
+
+
+def gap_interval(table: SelectionTable, picks: Tensor, single_best: Tensor) -> list[float]:
+    """A 95% interval for `gap_closed`, by drawing the instances again with replacement."""
+    single, random = table.cost_of(single_best), torch.Generator().manual_seed(0)
+    savings = torch.stack([single - table.cost_of(picks), single - table.costs.amin(dim=1)], dim=1)
+    draws = (torch.randint(len(table), (len(table),), generator=random) for _ in range(RESAMPLES))
+    gain, gap = torch.stack([savings[rows].sum(dim=0) for rows in draws]).T
+    closed = torch.where(gap > 0, gain / gap, 0)
+    return closed.quantile(closed.new_tensor([0.025, 0.975])).tolist()
+
+
+def per_instance(
+    table: SelectionTable, picks: list[str], cost: Tensor, single_best: int | Tensor
+) -> "DataFrame":
     """A row an instance: its features, the pick, and the costs that `score` averages."""
     import pandas as pd
 
-    frame = pd.DataFrame(table.features.numpy(), columns=table.feature_names)
-    return frame.rename_axis("instance").assign(
-        pick=[table.algorithms[pick] for pick in picks.tolist()],
-        **{name: costs.numpy() for name, costs in _costs(table, picks, single_best).items()},
+    return pd.DataFrame(table.features.numpy(), columns=table.feature_names).assign(
+        pick=picks,
+        cost=cost.numpy(),
+        single_best_cost=table.cost_of(single_best).numpy(),
+        oracle_cost=table.costs.amin(dim=1).numpy(),
     )
-
-
-def summary(scores: Mapping[str, float], title: str, single_best: str) -> str:
-    """The result of `score` as a table to print, for costs that are shares of tardy jobs."""
-    rows = [
-        ("Selector", scores["hit_rate"], scores["cost"]),
-        (f"Single best: {single_best}", scores["single_best_hit_rate"], scores["single_best_cost"]),
-        ("Best of all, per instance", 1.0, scores["oracle_cost"]),
-    ]
-    width = max(len(title), *(len(name) for name, _, _ in rows))
-    lines = [f"{title:<{width}}   Hit rate   Tardy jobs"]
-    lines += [f"{name:<{width}}   {hits:8.2%}   {cost:10.2%}" for name, hits, cost in rows]
-    if scores["gap_closed"] > 0:
-        verdict = f"closes {scores['gap_closed']:.0%} of the gap between those two"
-    else:
-        verdict = "does not leave fewer tardy jobs than the single best"
-    return "\n".join([*lines, "", f"The selector {verdict}."])
-
-
-def _costs(table: SelectionTable, picks: Tensor, single_best: int) -> dict[str, Tensor]:
-    """Each instance's cost under the picks, the single best and the oracle."""
-    return {
-        "cost": table.costs.gather(1, picks[:, None])[:, 0],
-        "single_best_cost": table.costs[:, single_best],
-        "oracle_cost": table.costs.amin(dim=1),
-    }

@@ -1,33 +1,32 @@
-"""A trained selector's card: its data, its scores, and the command that retrains it."""
+"""A trained model's card: its data, its scores, and the command that retrains it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from torch import nn
 
-from hybrid_sched.selection.metrics import summary
-from hybrid_sched.selection.sketch import sketch
-from hybrid_sched.selection.table import SelectionTable
+from hybrid_sched.nn import DispatchPolicy
+from hybrid_sched.selection.summaries import policy_summary, summary, table_summary
 from hybrid_sched.zoo.catalogue import create_model, list_models
 from hybrid_sched.zoo.registry import describe
 
 
 def write_card(
     model: nn.Module,
-    tables: Mapping[str, SelectionTable],
-    test_scores: Mapping[str, float],
-    data: Mapping[str, Any],
     command: str,
+    data: Mapping[str, Any],
+    instances: Mapping[str, int],
+    single_best: str,
+    test_scores: Mapping[str, float],
+    trained_on: Sequence[int] = (),
 ) -> None:
-    """Give the model a card for its training on `tables`, which `data` describes."""
-    train = tables["train"]
     vars(model)["card"] = {
         "command": command,
-        "data": {key: value for key, value in data.items() if key != "_target_"},
-        "instances": {split: len(table) for split, table in tables.items()},
-        "single_best": train.algorithms[train.single_best],
+        "data": dict(data),
+        "instances": dict(instances),
+        "single_best": single_best,
         "scores": dict(test_scores),
-        "trained_on": sketch(train.features, card_of(model).get("trained_on", ())),
+        "trained_on": list(trained_on),
     }
 
 
@@ -42,15 +41,14 @@ def card_text(model: nn.Module) -> str:
     weights = sum(parameter.numel() for parameter in model.parameters())
     lines = [f"{name}, {weights:,} weights", f"Settings: {_pairs(shown)}"]
     if "scores" in card:
-        counts = card["instances"]
-        lines += [
-            f"Data: {counts['train']:,} generated flow shops; {_pairs(card['data'])}",
-            f"Retrain: {card['command']}",
-            "",
-            summary(
-                card["scores"], f"Test set, {counts['test']:,} flow shops", card["single_best"]
-            ),
-        ]
+        counts, scores, baseline = card["instances"], card["scores"], card["single_best"]
+        if "rows" in counts:
+            table = table_summary(scores, counts["rows"], baseline, **card["data"])
+        else:
+            lines.append(f"Data: {counts['train']:,} generated flow shops; {_pairs(card['data'])}")
+            render = policy_summary if isinstance(model, DispatchPolicy) else summary
+            table = render(scores, f"Test set, {counts['test']:,} flow shops", baseline)
+        lines += [f"Retrain: {card['command']}", "", table]
     return "\n".join(lines)
 
 

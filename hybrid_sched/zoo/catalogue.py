@@ -21,12 +21,12 @@ def create_model(name: str, pretrained: bool = False, **settings: Any) -> nn.Mod
     """A new model with these settings, or the pretrained one."""
     if not pretrained:
         return build(name, **settings)
-    model_class(name)
+    adjustable = getattr(model_class(name), "adjustable", ())
     if name not in (shipped := list_models(pretrained=True)):
         raise InputError(f"{name} has no pretrained weights. These have: {', '.join(shipped)}.")
-    if settings:
-        raise InputError(f"A pretrained model's settings are fixed, so drop {', '.join(settings)}.")
-    return load_model(_weights(name))
+    if fixed := [key for key in settings if key not in adjustable]:
+        raise InputError(f"A pretrained model's settings are fixed, so drop {', '.join(fixed)}.")
+    return load_model(_weights(name), **settings)
 
 
 def find_model(reference: str) -> nn.Module:

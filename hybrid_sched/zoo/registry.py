@@ -8,7 +8,15 @@ from typing import Any, TypeVar
 from torch import nn
 
 from hybrid_sched.errors import InputError, choice
-from hybrid_sched.nn import HopfieldAnnealer, OneTierSelector, RBFHopfield, TwoTierSelector
+from hybrid_sched.nn import (
+    DispatchPolicy,
+    FlowShopSelector,
+    HopfieldAnnealer,
+    OneTierSelector,
+    RBFHopfield,
+    TabularSelector,
+    TwoTierSelector,
+)
 
 ENTRY_POINTS = "hybrid_sched.models"
 """The group in which an installed package lists its model classes by name."""
@@ -20,6 +28,9 @@ Kind = TypeVar("Kind", bound=type[nn.Module])
 _MODELS: dict[str, type[nn.Module]] = {
     "one_tier_selector": OneTierSelector,
     "two_tier_selector": TwoTierSelector,
+    "flowshop_selector": FlowShopSelector,
+    "tabular_selector": TabularSelector,
+    "dispatch_policy": DispatchPolicy,
     "rbf_hopfield": RBFHopfield,
     "hopfield": HopfieldAnnealer,
 }

@@ -1,13 +1,14 @@
 """Saving and loading models. A file holds weights and plain settings, never code."""
 
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import nn
 
 from hybrid_sched.errors import InputError
-from hybrid_sched.io.files import PathLike
-from hybrid_sched.io.tensors import read_tensors, write_tensors
+from hybrid_sched.io.files import PathLike, write_bytes
+from hybrid_sched.io.tensors import pack_tensors, read_tensors
 from hybrid_sched.zoo.registry import build, describe, model_names, origin
 
 FORMAT_VERSION = 1
@@ -24,11 +25,14 @@ def save_model(model: nn.Module, path: PathLike, overwrite: bool = False) -> Non
         "settings": settings,
         "card": getattr(model, "card", {}),
     }
-    write_tensors(path, "model", FORMAT_VERSION, model.state_dict(), header, overwrite)
+    write_bytes(path, pack_tensors("model", FORMAT_VERSION, model.state_dict(), header), overwrite)
 
 
-def load_model(path: PathLike) -> nn.Module:
-    """The model in a file or run folder, on the CPU and in evaluation mode."""
+def load_model(path: PathLike, **settings: Any) -> nn.Module:
+    """The model in a file or run folder, on the CPU and in evaluation mode.
+
+    `settings` replace the stored ones, such as a `flowshop_selector`'s `time_weight`.
+    """
     if (path := Path(path).expanduser()).is_dir():
         path /= RUN_MODEL
     weights, header = read_tensors(path, "model", FORMAT_VERSION)
@@ -40,7 +44,7 @@ def load_model(path: PathLike) -> nn.Module:
             f"import it first; on the command line, add imports={module}."
         )
     with torch.random.fork_rng(devices=[]):  # these first weights are discarded
-        model = build(name, **header["settings"])
+        model = build(name, **header["settings"] | settings)
     for key, tensor in model.state_dict(keep_vars=True).items():
         tensor.data = tensor.data.to(weights.get(key, tensor).dtype)  # keep the stored precision
     try:

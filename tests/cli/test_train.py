@@ -84,7 +84,7 @@ def test_the_seed_decides_the_model(cli):
     assert metrics("a")["test/oracle_cost"] == metrics("c")["test/oracle_cost"]
 
 
-@pytest.mark.parametrize("calls", [0, 3, 6, 9])
+@pytest.mark.parametrize("calls", [0, 2, 3, 5])
 @pytest.mark.parametrize(
     "optimizer", ["optimizer.generations=7", "optimizer=adam optimizer.steps=7"]
 )

@@ -54,7 +54,7 @@ def test_evaluate_says_when_the_model_was_trained_on_the_data(cli):
         assert ("trained on about 50%" in output) == ("trained on" in output) == seen
 
 
-@pytest.mark.parametrize("name", hs.list_models(pretrained=True))
+@pytest.mark.parametrize("name", hs.list_models("*tier*", pretrained=True))
 def test_a_pretrained_model_can_be_trained_further(cli, name):
     words = ["optimizer=adam", "optimizer.steps=1", "optimizer.lr=0.001", "out=run"]
     assert cli("train", *SMALL, f"init_from={name}", *words)[0] == 0

@@ -14,7 +14,8 @@ from hybrid_sched.selection.sketch import share_seen, sketch
 from hybrid_sched.zoo import registry
 from hybrid_sched.zoo.cards import card_text
 
-SHIPPED = ["one_tier_selector", "two_tier_selector"]
+SELECTORS = ["flowshop_selector", "one_tier_selector", "two_tier_selector"]
+SHIPPED = ["dispatch_policy", *SELECTORS]
 
 
 @pytest.fixture
@@ -23,7 +24,8 @@ def own_registry(monkeypatch):
 
 
 def test_listing():
-    assert hs.list_models(pretrained=True) == hs.list_models("*selector*") == SHIPPED
+    assert hs.list_models(pretrained=True) == SHIPPED
+    assert hs.list_models("*selector*", pretrained=True) == SELECTORS
     assert hs.list_models("*hopfield") == ["hopfield", "rbf_hopfield"]
     weights = Path(registry.__file__).with_name("weights")
     assert sum(file.stat().st_size for file in weights.iterdir()) < 5e6
@@ -38,14 +40,15 @@ def test_every_entry_is_an_ordinary_module(name, tmp_path, device):
     loaded = hs.load_model(tmp_path / "m")
     torch.testing.assert_close(loaded.state_dict(), model.cpu().state_dict(), rtol=0, atol=0)
     assert loaded.settings == model.settings
-    if name in SHIPPED:
+    if name in SELECTORS:
         shops = hs.generate(1, jobs=30)
         assert loaded.select(shops) == model.to(device).select(shops)
 
 
-@pytest.mark.parametrize("name", SHIPPED)
+@pytest.mark.parametrize("name", SELECTORS)
 def test_the_shipped_selectors_beat_the_single_best_as_their_cards_say(name):
-    model, table = hs.create_model(name, pretrained=True), labelled_table(hs.generate(seed=77))
+    model = hs.create_model(name, pretrained=True)
+    table = labelled_table(hs.generate(seed=77), feature_names=model.feature_names)
     scores = score(
         table, model.picks(table.features), hs.HEURISTICS.index(model.card["single_best"])
     )

@@ -1,11 +1,11 @@
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 import torch
 from safetensors.torch import save_file
 
 import hybrid_sched as hs
-from hybrid_sched.io.files import writing
 from hybrid_sched.zoo import storage
 
 
@@ -36,14 +36,16 @@ def test_files_of_format_1_still_open():
     assert "".join(map(str, machines)) == "102210111200022"
 
 
-def test_nothing_is_replaced_unasked_or_left_half_written(path):
+def test_nothing_is_replaced_unasked_or_left_half_written(path, monkeypatch):
     before, other = path.read_bytes(), hs.create_model("one_tier_selector")
     with pytest.raises(hs.InputError, match="exists"):
         hs.save_model(other, path)
     with pytest.raises(hs.InputError, match="does not exist"):
         hs.save_model(other, path.parent / "missing" / "m")
-    with pytest.raises(ZeroDivisionError), writing(path, overwrite=True) as temporary:
-        temporary.write_text("half") / 0
+    with monkeypatch.context() as patch:
+        patch.setattr("os.fsync", Mock(side_effect=OSError(28, "No space left on device")))
+        with pytest.raises(OSError, match=r"Cannot write .* No space"):
+            hs.save_model(other, path, overwrite=True)
     assert path.read_bytes() == before
     assert list(path.parent.iterdir()) == [path]
     hs.save_model(other, path, overwrite=True)

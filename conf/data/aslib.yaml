@@ -1,0 +1,3 @@
+# An ASlib scenario's folder.
+_target_: hybrid_sched.selection.aslib.read_scenario
+path: ???

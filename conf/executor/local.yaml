@@ -1,0 +1,2 @@
+_target_: hybrid_sched.executors.Local
+workers: null # all the cores

@@ -1,0 +1,8 @@
+# @package _global_
+# The same on an ASlib scenario, with its own folds.
+defaults:
+  - override /data: aslib
+  - override /model: tabular
+  - override /optimizer: adamw
+
+task: hybrid_sched.trainers.tabular.TabularTask

@@ -1,0 +1,13 @@
+# @package _global_
+# A learned order and drop rule for Algorithm ST.
+defaults:
+  - override /model: dispatch_policy
+  - override /optimizer: es
+
+task: hybrid_sched.trainers.policy.PolicyTask
+batch_jobs: 3000 # in a generation's shops, which every member schedules
+
+data:
+  replicates: 20
+  varied: [[3000, 100]]
+  varied_machines: 6

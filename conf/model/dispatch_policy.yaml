@@ -1,0 +1,2 @@
+name: dispatch_policy
+hidden: 12

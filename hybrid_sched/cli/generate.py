@@ -1,0 +1,43 @@
+"""Write a dataset of flow shops, labelled by the 20 heuristics, as shards in a folder.
+
+Run it again to finish an interrupted dataset, to mend a damaged one, or with more replicates.
+
+examples:
+  hybrid-sched generate out=shops                        the paper's 6,000
+  hybrid-sched generate out=million data.replicates=1667 data.seed=1
+  hybrid-sched generate out=long data.jobs=[200,400] device=cuda
+  hybrid-sched generate out=big data.replicates=10000 executor=ray executor.address=auto
+  hybrid-sched train data.path=shops
+"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from pkgutil import resolve_name
+
+from hybrid_sched.errors import InputError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("overrides", nargs="*", metavar="key=value", help="Hydra overrides")
+
+
+def run(arguments: Namespace) -> None:
+    from hybrid_sched.cli import config
+
+    settings = config.compose("generate", config.quote_paths(arguments.overrides))
+
+    from hybrid_sched.compute import resolve_device
+    from hybrid_sched.flowshop.production import produce
+    from hybrid_sched.flowshop.shards import Recipe
+
+    try:
+        recipe = Recipe.of(**settings["data"])
+        executor = resolve_name(settings["executor"].pop("_target_"))(**settings["executor"])
+    except TypeError as error:
+        raise InputError(f"In the settings: {error}.") from None
+    folder, device = Path(settings["out"]), resolve_device(settings["device"])
+    made = produce(folder, recipe, executor, device, settings["overwrite"])
+    shops = recipe.replicates * recipe.suite.cells
+    print(
+        f"{shops:,} flow shops are in {folder}. Shards: {recipe.shards:,}, of which {made:,} new."
+    )

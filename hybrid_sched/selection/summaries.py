@@ -1,0 +1,53 @@
+"""Scores as tables to print."""
+
+from collections.abc import Mapping, Sequence
+
+Row = tuple[str, float | None, float]
+
+
+def summary(scores: Mapping[str, float], title: str, single_best: str) -> str:
+    """The scores as a table to print, for costs that are shares of tardy jobs."""
+    if scores["gap_closed"] > 0:
+        verdict = f"closes {scores['gap_closed']:.0%} of the gap between those two"
+    else:
+        verdict = "does not leave fewer tardy jobs than the single best"
+    table = _table([title, "Tardy jobs"], _rows("Selector", scores, single_best), "{:.2%}")
+    return f"{table}\n\nThe selector {verdict}."
+
+
+def policy_summary(scores: Mapping[str, float], title: str, single_best: str) -> str:
+    rows = _rows("Policy, one pass", scores, single_best)
+    if "search_cost" in scores:
+        rows.append(("The search", None, scores["search_cost"]))
+    return _table([title, "Tardy jobs"], rows, "{:.2%}")
+
+
+def table_summary(
+    scores: Mapping[str, float], rows: int, single_best: str, folds: int, maximize: bool
+) -> str:
+    """Cross-validated scores on a user's table, with what they do and do not show."""
+    titles = [f"{rows:,} rows, {folds} folds", "Mean score" if maximize else "Mean cost"]
+    gap, low, high = (scores[f"gap_closed{end}"] for end in ("", "_low", "_high"))
+    if gap <= 0:
+        verdict = f"The selector does not beat the single best. Always run {single_best}."
+    elif low <= 0:
+        verdict = "The selector is ahead of the single best, but that may be chance."
+    else:
+        verdict = "The selector beats the single best."
+    table = _table(titles, _rows("Selector", scores, single_best), "{:,.6g}")
+    return f"{table}\n\nGap closed: {gap:.2f} (95% interval {low:.2f} to {high:.2f}).\n{verdict}"
+
+
+def _rows(name: str, scores: Mapping[str, float], single_best: str) -> list[Row]:
+    return [
+        (name, scores["hit_rate"], scores["cost"]),
+        (f"Single best: {single_best}", scores["single_best_hit_rate"], scores["single_best_cost"]),
+        ("Best of all, per instance", 1.0, scores["oracle_cost"]),
+    ]
+
+
+def _table(titles: Sequence[str], rows: Sequence[Row], cost: str) -> str:
+    cells = [(n, "" if hits is None else f"{hits:.2%}", cost.format(c)) for n, hits, c in rows]
+    cells.insert(0, (titles[0], "Hit rate", titles[1]))
+    width = max(len(row[0]) for row in cells)
+    return "\n".join(f"{name:<{width}}   {hits:>8}   {mean:>10}" for name, hits, mean in cells)

@@ -1,0 +1,67 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+import hybrid_sched as hs
+from hybrid_sched.flowshop.dataset import labelled_table
+from hybrid_sched.flowshop.heuristics import label_picks, schedule
+from hybrid_sched.flowshop.profile import PROFILE
+from hybrid_sched.flowshop.varied import varied_shops
+from hybrid_sched.selection.metrics import score
+
+VARIED = varied_shops(300, np.random.default_rng(9), 60, 20)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return hs.create_model("flowshop_selector", pretrained=True)
+
+
+def test_the_profiles_passes_are_the_skip_heuristics():
+    shops = hs.generate(1, jobs=[10, 40]) + VARIED
+    profile = dict(zip(PROFILE, hs.features(shops, PROFILE).T, strict=True))
+    bounds = torch.tensor([result.bound for result in hs.solve(shops, "all-edd-list")])
+    for kept, name in [("all", "all"), ("first", "moore")]:
+        for order in ("edd", "emdd"):
+            tardy = hs.label(shops, [f"{name}-{order}-skip"])[:, 0]
+            assert torch.equal(profile[f"{kept}/{order}/shortfall"].sinh().round(), tardy - bounds)
+
+
+@pytest.mark.parametrize("factor", [1 / 60, 0.1, 3600])
+def test_the_unit_of_time_changes_nothing(model, factor):
+    scaled = [hs.FlowShopProblem(*shop.ticks * factor, shop.machines) for shop in VARIED]
+    profiles = [hs.features(shops, PROFILE) for shops in (VARIED, scaled)]
+    torch.testing.assert_close(*profiles, rtol=0, atol=1e-4)
+    assert model.select(scaled) == model.select(VARIED)
+
+
+def test_degenerate_shops_have_finite_scores(model):
+    shop = hs.FlowShopProblem([0, 0], [0, 0], [0, -1], machines=9)
+    shops = [shop, replace(shop, stage1=[1, 1e14], due=[1e15, 0]), replace(shop, stage2=[3, 0])]
+    assert model(hs.features(shops, PROFILE)).isfinite().all()
+
+
+def test_it_closes_over_half_the_gap_on_and_off_the_grid(model):
+    for shops in (hs.generate(seed=78), varied_shops(3000, np.random.default_rng(78), 100, 20)):
+        table = labelled_table(shops, feature_names=PROFILE)
+        assert score(table, model.picks(table.features), 7)["gap_closed"] > 0.55
+
+
+def test_a_time_weight_picks_cheaper_rules_and_still_beats_the_single_best(model):
+    shops = hs.generate(seed=79)
+    quick = hs.create_model("flowshop_selector", pretrained=True, time_weight=1).select(shops)
+    costly = [sum(n.endswith("makespan") for n in names) for names in (quick, model.select(shops))]
+    assert quick == model.select(shops, time_weight=1)
+    assert costly[0] < 0.7 * costly[1]
+    assert label_picks(shops, quick).sum() <= hs.label(shops, ["all-emdd-makespan"]).sum()
+
+
+def test_mixed_picks_run_together_as_they_would_alone(device):
+    columns = torch.randint(20, (len(VARIED),), generator=torch.Generator().manual_seed(0))
+    tardy = label_picks(VARIED, [hs.HEURISTICS[column] for column in columns], device)
+    assert torch.equal(tardy.cpu(), hs.label(VARIED)[range(len(VARIED)), columns])
+    for result in hs.solve(VARIED[:40], "selector", time_weight=1, device=device):
+        (alone,) = schedule([result.problem], result.method)
+        assert result.start.tolist() == alone.start.tolist()
