@@ -44,7 +44,8 @@ def quality(title, shops, search=False):
         hits, gap = (picked[0] == counts[1]).float().mean(), shares[0] - shares[1]
         return (
             f"On the paper's suite the selector hits {hits:.2%} and closes "
-            f"{(shares[0] - shares[2]) / gap:.2f} of the gap; the search leaves {(found / jobs).mean():.2%}."
+            f"{(shares[0] - shares[2]) / gap:.2f} of the gap. "
+            f"The search leaves {(found / jobs).mean():.2%}."
         )
     return None
 

@@ -55,18 +55,6 @@ def advance(free: Tensor, arrival: Iterable[Tensor], work: Iterable[Tensor]) -> 
     return free
 
 
-def history(free: Tensor, arrival: Tensor, work: Tensor) -> Tensor:
-    """`free` as each of the jobs [jobs, lanes] finds it: [machines + 1, jobs, lanes]."""
-    states, end = free.new_empty(len(free), *work.shape), torch.empty_like(free[0])
-    spare = free.clone()
-    before, after = Machines.of(free), Machines.of(spare)
-    for ready, time, state in zip(arrival, work, states.unbind(1), strict=True):
-        state.copy_(free)
-        step(before, ready, time, end, after.lower)
-        before, after, free, spare = after, before, spare, free
-    return states
-
-
 def assign(arrival: Tensor, work: Tensor, machines: Tensor, horizon: int) -> tuple[Tensor, Tensor]:
     """Each job's machine, and when that machine fell free: both [jobs, lanes].
 

@@ -2,37 +2,43 @@
 
 import torch
 from torch import Tensor
-from torch.nn.functional import pad
 
-from hybrid_sched.flowshop.dispatch import advance, history, idle
+from hybrid_sched.flowshop.dispatch import Machines, idle, step
 from hybrid_sched.flowshop.simulator import Conflict
 
 _BLOCK = 6
-"""Steps between two trims of the removals that have reached the end of their list. Even."""
+"""Jobs between two widenings of the removals that are being followed."""
 
 
 def removals(conflict: Conflict) -> tuple[Tensor, Tensor]:
     """The newcomer's end, and the makespan, without each earlier row: both [places - 1, lanes]."""
     machines, shift = conflict.machines, conflict.stage1[:-1]
-    arrival, work = conflict.arrival[:-1], conflict.stage2[:-1]
-    free = history(idle(machines, conflict.horizon, work.dtype), arrival, work)
-    # Removing a job brings every later arrival forward by its first-stage time. Setting the
-    # machines back by that time instead lets all the removals share one table of arrivals.
-    _run_to_end(free.add_(shift), arrival, work)
+    free = _free_without(conflict)
     end = torch.maximum(free[0], conflict.arrival[-1]).add_(conflict.stage2[-1])
-    last = free.gather(0, (machines - 1).expand(1, *work.shape))[0]
+    last = free.gather(0, (machines - 1).expand(1, *shift.shape))[0]
     return end - shift, torch.maximum(end, last).sub_(shift)
 
 
-def _run_to_end(free: Tensor, arrival: Tensor, work: Tensor) -> None:
-    """Advance `free[:, k]` through the jobs after row k, in place, for every k at once.
+def _free_without(conflict: Conflict) -> Tensor:
+    """`free` as the newcomer finds it without each row: [machines + 1, places - 1, lanes].
 
-    At step t, removal k takes job k + t, so a step reads one contiguous slice of the jobs.
+    Column 0 follows the whole list, and column k + 1 branches off it at job k. Removing a job
+    brings every later arrival forward by its first-stage time. Setting that column's machines back
+    by that time instead lets all the columns share one arrival.
     """
-    _, count, lanes = free.shape
-    arrival, work = (pad(jobs, (0, 0, 0, _BLOCK)) for jobs in (arrival, work))  # with gaps
-    for done in range(1, count, _BLOCK):
-        active = count - done
-        shape, strides = (_BLOCK, active, lanes), (lanes, lanes, 1)
-        windows = [jobs[done:].as_strided(shape, strides) for jobs in (arrival, work)]
-        advance(free[:, :active], *windows)
+    count, dtype = conflict.newcomer, conflict.stage1.dtype
+    start = idle(conflict.machines, conflict.horizon, dtype)
+    start[-1] = torch.iinfo(dtype).max
+    buffers = start[:, None].repeat(2, 1, count + 1, 1).unbind()
+    ends, columns = torch.empty_like(buffers[0][0]), [each[:-1].unbind(1) for each in buffers]
+    jobs = zip(range(count), conflict.arrival, conflict.stage2, conflict.stage1, strict=False)
+    for job, arrival, work, shift in jobs:
+        if not job % _BLOCK:
+            views, end = (
+                [Machines.of(each[:, : job + _BLOCK]) for each in buffers],
+                ends[: job + _BLOCK],
+            )
+        old, new = job % 2, 1 - job % 2
+        step(views[old], arrival, work, end, views[new].lower)
+        torch.add(columns[old][0], shift, out=columns[new][job + 1])
+    return buffers[count % 2][:, 1:]

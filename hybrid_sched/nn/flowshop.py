@@ -19,8 +19,9 @@ from hybrid_sched.selection.table import SelectionTable
 EFFORT = {"list": 0.0, "skip": 0.0, "longest": 0.6, "critical": 2.0, "makespan": 1.0}
 """What a rule adds to the time of a mixed batch, beside `makespan`. Any other counts as 1."""
 
-PRICE = 0.001
-"""The share of the jobs that a `time_weight` of 1 gives up to save an effort of 1."""
+PRICE, PRICED_JOBS = 0.01, 100
+"""The share of the jobs that a `time_weight` of 1 gives up to save an effort of 1, in a shop of
+that many jobs or more. In a smaller one the price falls with the square of its size."""
 
 MAX_REGRET = 4
 """In jobs. How much worse than that a heuristic is does not matter to the choice."""
@@ -64,7 +65,8 @@ class FlowShopSelector(Selector):
         weight = self.settings["time_weight"] if time_weight is None else time_weight
         effort = inputs.new_tensor([EFFORT.get(a.rpartition("-")[2], 1) for a in self.algorithms])
         regret: Tensor = (self.layers(self.scaler(inputs)) - _log_jobs(inputs)).exp()
-        return -regret - real_number("time_weight", weight) * PRICE * effort
+        size = (_log_jobs(inputs).exp() / PRICED_JOBS).clamp(max=1).square()
+        return -regret - real_number("time_weight", weight) * PRICE * size * effort
 
     @torch.no_grad()
     def select(self, instances: Any, time_weight: float | None = None) -> list[str]:

@@ -54,7 +54,7 @@ def test_a_time_weight_picks_cheaper_rules_and_still_beats_the_single_best(model
     quick = hs.create_model("flowshop_selector", pretrained=True, time_weight=1).select(shops)
     costly = [sum(n.endswith("makespan") for n in names) for names in (quick, model.select(shops))]
     assert quick == model.select(shops, time_weight=1)
-    assert costly[0] < 0.7 * costly[1]
+    assert costly[0] < 0.8 * costly[1]
     assert label_picks(shops, quick).sum() <= hs.label(shops, ["all-emdd-makespan"]).sum()
 
 
