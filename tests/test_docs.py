@@ -50,6 +50,7 @@ def test_the_links_lead_somewhere(page):
         assert (page.parent / target).exists(), target
 
 
+@pytest.mark.usefixtures("restored_tables")
 @pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.name)
 def test_the_notebooks_run_and_draw_their_pictures(path, tmp_path, monkeypatch):
     cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
