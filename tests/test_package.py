@@ -41,7 +41,7 @@ def test_the_wheel_trains_from_any_folder(tmp_path):
     python("-m", "pip", "install", "--no-deps", "--no-build-isolation", "--target", site, source)
     for folder, inside in [("hybrid_sched", ""), ("conf", "conf"), ("trainers", "trainers")]:
         for file in (source / folder).rglob("*.*"):
-            if file.suffix != ".pyc":
+            if "__pycache__" not in file.parts:
                 assert (site / "hybrid_sched" / inside / file.relative_to(source / folder)).exists()
     assert [path.name for path in site.glob("*/__init__.py")] == ["__init__.py"]
     words = ["train", "out=run", "data.replicates=2", "optimizer.generations=2"]

@@ -1,6 +1,7 @@
 """Training the RBF and Hopfield cascade on one assignment instance."""
 
 from collections.abc import Mapping
+from hashlib import sha256
 from typing import Any
 
 import torch
@@ -65,7 +66,7 @@ class CascadeTask:
         run, model, problem = self.run, self.model, self.problem
         objective, afresh = model.settings["objective"], run.config["init_from"] is None
         batch = model.prepare(problem, run.seed) if afresh else model.carry_on(problem)
-        run.start()
+        run.start(sha256(problem.times.tobytes() + problem.busy_until.tobytes()).hexdigest())
         run.fit(CascadeModule(model, problem, batch, run), watch="best/cost")
 
         prices, machine = batch.prices(Budget())[0, :, 0].numpy(), model.assignment()

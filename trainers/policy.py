@@ -30,8 +30,8 @@ Shops = Sequence[FlowShopProblem]
 class Baselines:
     """Some shops, with the shares of tardy jobs that a policy is measured against."""
 
-    def __init__(self, shops: Shops, device: Device) -> None:
-        self.shops, self.table = shops, labelled_table(shops, device=device)
+    def __init__(self, shops: Shops, heuristics: Sequence[str], device: Device) -> None:
+        self.shops, self.table = shops, labelled_table(shops, heuristics, device)
         found = solve(shops, iterations=SEARCH_STEPS)
         self.search = float(torch.tensor([r.objective / len(r.problem) for r in found]).mean())
 
@@ -74,7 +74,9 @@ class PolicyTask:
         run.start()
         print("Running the heuristics and the search, to compare with", file=sys.stderr)
         shops = self.data.shops()
-        val, test = (Baselines(shops[split], run.device) for split in ("val", "test"))
+        val, test = (
+            Baselines(shops[split], self.data.algorithms, run.device) for split in ("val", "test")
+        )
         lines = [f"val/{name}" for name in CURVES]
         run.logger.experiment.add_custom_scalars_multilinechart(lines, "val", "tardy share")
         run.fit(PolicyModule(model, run, shops["train"], val), watch="val/cost")

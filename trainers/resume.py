@@ -10,7 +10,10 @@ import torch
 from hybrid_sched.errors import InputError
 from hybrid_sched.optim.plan import Plan
 
-_FREE = ("out", "overwrite", "command")
+_FREE = ("out", "overwrite", "command", "fingerprint")
+_FILES = ("data.path", "data.features", "data.costs")
+"""These may move, since the fingerprint vouches for what they hold."""
+
 _LENGTHS = ("optimizer.generations", "optimizer.steps")
 
 
@@ -22,10 +25,12 @@ class Reached(NamedTuple):
 
 def check_unchanged(old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
     before, after = dict(_flat(old)), dict(_flat(new))
-    for key, value in before.items():
-        now = after.get(key)
-        longer = key in _LENGTHS and isinstance(now, int) and now > value
-        if now != value and not longer and key not in _FREE:
+    added = [key for key in after if key.startswith(("model.", "optimizer."))]
+    for key in [*before, *added]:
+        value, now = before.get(key), after.get(key)
+        longer = key in _LENGTHS and isinstance(now, int) and value and now > value
+        moved = key in _FILES and value and now and "fingerprint" in before
+        if now != value and not (longer or moved or key in _FREE):
             raise InputError(
                 f"The run has {key}={value}, not {now}. Resuming may only make it longer. "
                 "For other settings, start a new run, perhaps with init_from=."

@@ -49,6 +49,11 @@ def section(name: str) -> Iterator[None]:
         raise InputError(f"In the {name} settings: {error}") from error
 
 
+class _EventsOnly(TensorBoardLogger):
+    def save(self) -> None:
+        """Lightning would also write the settings, which `CONFIG` has, to a file of its own."""
+
+
 class Run:
     """Creating one checks the settings and writes no file.
 
@@ -71,6 +76,8 @@ class Run:
             self.plan = Plan.of(config["optimizer"], reports)
             trial = self.plan.optimizer(iter([nn.Parameter(torch.zeros(1))]))
         self.evolves = isinstance(trial, PopulationOptimizer)
+        if self.plan.decay and "lr" not in trial.defaults:
+            raise InputError("optimizer.decay lowers a learning rate, and this optimizer has none.")
         self.devices = whole_number("devices", config.get("devices", 1), most=64)
         if self.devices > 1 and (self.evolves or not shares_data):
             raise InputError(
@@ -82,13 +89,13 @@ class Run:
         self.folder = Path(config["out"])
         if self.folder.exists() and not self.folder.is_dir():
             raise InputError(f"out={self.folder} is a file. Give a folder.")
-        own = (MODEL, METRICS, CONFIG, CHECKPOINT, EVENTS, TensorBoardLogger.NAME_HPARAMS_FILE)
+        own = (MODEL, METRICS, CONFIG, CHECKPOINT, EVENTS)
         taken = [file.name for pattern in own for file in self.folder.glob(pattern)]
         if taken and not (resumed or config["overwrite"]):
             raise InputError(
                 f"{self.folder} already has {taken[0]}. Choose another out=, or add overwrite=true."
             )
-        self.logger = TensorBoardLogger(self.folder, name="", version="", default_hp_metric=False)
+        self.logger = _EventsOnly(self.folder, name="", version="", default_hp_metric=False)
 
     def data(self, kind: type[Data], choices: str) -> Data:
         """What the `data` settings describe, which must be of that kind."""
@@ -123,10 +130,17 @@ class Run:
             }
         return model
 
-    def start(self) -> None:
-        """Make the folder. A model that is being overwritten stays until the new one is ready."""
+    def start(self, fingerprint: str | None = None) -> None:
+        """Make the folder. A model that is being overwritten stays until the new one is ready.
+
+        A `fingerprint` of data that is read from files must be the same when the run resumes.
+        """
         self._reached = None
+        if fingerprint is not None:
+            self.config["fingerprint"] = fingerprint
         if self.resumed:
+            if self.resumed.get("fingerprint", fingerprint) != fingerprint:
+                raise InputError("The data has changed since this run began. Start a new run.")
             check_unchanged(self.resumed, self.config)
             self._reached = reached(self.folder / CHECKPOINT, self.resumed, self.config)
         else:
@@ -141,6 +155,8 @@ class Run:
     def fit(self, module: StagedModule, watch: str) -> None:
         """Train, with the figure named `watch` beside the progress bar."""
         module.seed, self.steps_done = self.seed, len(module.stages) * module.plan.steps
+        imports = self.config["imports"]
+        module.imports = imports if isinstance(imports, list) else [imports]
         if self._reached is not None:
             module.carry_on(*self._reached)
         if not module.epochs:

@@ -1,5 +1,6 @@
 """Training and testing a selector for flow shops."""
 
+import json
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
@@ -54,7 +55,7 @@ class SelectorTask:
     def __call__(self) -> float:
         """Train, test and save. Returns the mean cost on the validation set."""
         run, model, data = self.run, self.model, self.data
-        run.start()
+        run.start(None if data.dataset is None else json.dumps(data.settings))
         print("Preparing the flow shops", file=sys.stderr)
         data.tables(run.device)
         single_best = self._adapt()

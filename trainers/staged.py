@@ -1,6 +1,8 @@
 """The Lightning module for networks that train a stage at a time, on data held in memory."""
 
 from collections.abc import Mapping
+from copy import deepcopy
+from importlib import import_module
 from typing import Any
 
 import torch
@@ -27,6 +29,7 @@ class StagedModule(LightningModule):
         self.automatic_optimization = False
         self.model, self.stages, self.plan, self.seed = model, dict(stages), plan, 0
         self.epochs = [(stage, span) for stage in self.stages for span in plan.spans()]
+        self.imports: list[str] = []
         self._objectives: dict[str, Objective] = {}
         self._optimizer_states: list[dict[str, Any]] = []
 
@@ -51,11 +54,15 @@ class StagedModule(LightningModule):
     def after_steps(self) -> None:
         """Called once an epoch's steps are done, to finish or log."""
 
+    def setup(self, stage: str) -> None:
+        for name in self.imports:  # each of DDP's processes needs the user's rules too
+            import_module(name)
+
     def configure_optimizers(self) -> list[Optimizer]:
         torch.manual_seed(self.seed)
         optimizers = [self.plan.optimizer(part.parameters()) for part in self.stages.values()]
         for optimizer, state in zip(optimizers, self._optimizer_states, strict=False):
-            optimizer.load_state_dict(state)
+            optimizer.load_state_dict(deepcopy(state))  # DDP's processes share the original
         return optimizers
 
     def training_step(self, _: Any) -> None:

@@ -20,6 +20,9 @@ from hybrid_sched.zoo.cards import write_card
 from .run import Run
 from .staged import StagedModule
 
+QUARTER_SEED = 0x9E3779B9
+"""Unlike any `data.seed` that is typed, so that the validation rows are no fold."""
+
 
 class TableModule(StagedModule):
     model: Selector
@@ -51,9 +54,12 @@ class TabularTask:
     def __call__(self) -> float:
         """Returns the mean cost on a quarter of the rows, drawn apart from the folds."""
         run, model, table = self.run, self.model.to(self.run.device), self.data.table
-        run.start()
+        run.start(table.fingerprint())
         folds = [self.data.fold == number for number in self.data.fold.unique()]
-        quarter = torch.randperm(len(table), generator=torch.Generator().manual_seed(1)) % 4 == 0
+        quarter = (
+            torch.randperm(len(table), generator=torch.Generator().manual_seed(QUARTER_SEED)) % 4
+            == 0
+        )
         print(f"Cross-validating on {len(folds)} folds", file=sys.stderr)
         *tested, validated = held_out_picks(model, table, [*folds, quarter], run.plan, run.seed)
         pooled = table.rows(torch.cat([fold.nonzero()[:, 0] for fold in folds]))

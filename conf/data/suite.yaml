@@ -11,5 +11,6 @@ heuristics: null # the ones to choose among; null is all 20
 exclude: []
 path: null # a dataset that generate wrote, in place of the grid, seed and replicates
 profile: false # our richer features, in place of the paper's 8
+longer: [] # more numbers of jobs, for training only
 varied: [] # more training shops, off the grid: pairs of a count and the most jobs
 varied_machines: 24

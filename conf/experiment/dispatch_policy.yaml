@@ -9,5 +9,6 @@ batch_jobs: 3000 # in a generation's shops, which every member schedules
 
 data:
   replicates: 20
+  longer: [150, 200, 300] # without them, its moves are too coarse for long lists
   varied: [[3000, 100]]
   varied_machines: 6

@@ -1,5 +1,5 @@
 _target_: hybrid_sched.optim.EvolutionStrategy
-generations: 8000
+generations: 6000
 population: 128
 sigma: 0.05
 lr: 0.02

@@ -26,6 +26,8 @@ def run(arguments: Namespace) -> None:
 
     settings = config.compose("generate", config.quote_paths(arguments.overrides))
 
+    import torch
+
     from hybrid_sched.compute import resolve_device
     from hybrid_sched.flowshop.production import produce
     from hybrid_sched.flowshop.shards import Recipe
@@ -35,7 +37,9 @@ def run(arguments: Namespace) -> None:
         executor = resolve_name(settings["executor"].pop("_target_"))(**settings["executor"])
     except TypeError as error:
         raise InputError(f"In the settings: {error}.") from None
-    folder, device = Path(settings["out"]), resolve_device(settings["device"])
+    remote = settings["executor"].get("address") and settings["device"] == "cuda"
+    folder = Path(settings["out"])
+    device = torch.device("cuda") if remote else resolve_device(settings["device"])
     made = produce(folder, recipe, executor, device, settings["overwrite"])
     shops = recipe.replicates * recipe.suite.cells
     print(

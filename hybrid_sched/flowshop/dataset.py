@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import compress
 from typing import Any
 
@@ -53,6 +54,7 @@ class SuiteSplits:
 
     Args:
         profile: Whether the features are `PROFILE`, and not the paper's.
+        longer: Further numbers of jobs, for training shops only.
         varied: Pairs of a count and a most jobs, for further training shops off the grid.
         varied_machines: The most machines of those.
     """
@@ -66,6 +68,7 @@ class SuiteSplits:
         exclude: Sequence[str] = (),
         path: str | None = None,
         profile: bool = False,
+        longer: Sequence[int] = (),
         varied: Sequence[Sequence[int]] = (),
         varied_machines: int = 24,
         **suite: Any,
@@ -75,7 +78,11 @@ class SuiteSplits:
         if self.dataset is not None:
             recipe, usual = self.dataset.recipe, Recipe(Suite(), 0, 10).settings
             for name, value in Recipe(self.suite, seed, replicates).settings.items():
-                if value not in (own := recipe.settings[name], usual[name]):
+                # Each experiment has its own usual number of replicates.
+                if (
+                    value not in (own := recipe.settings[name], usual[name])
+                    and name != "replicates"
+                ):
                     raise InputError(f"{path} was generated with {name}={own}; drop data.{name}=.")
             self.suite, self.seed, replicates = recipe.suite, recipe.seed, recipe.replicates
         self.replicates = whole_number("replicates", replicates, least=2)
@@ -85,6 +92,7 @@ class SuiteSplits:
         chosen, excluded = parse(HEURISTICS if heuristics is None else heuristics), parse(exclude)
         self.algorithms = tuple(str(each) for each in chosen if each not in excluded)
         self.feature_names = PROFILE if profile else FEATURES
+        self.longer = [whole_number("longer", jobs, most=MAX_JOBS) for jobs in longer]
         self.varied_machines = whole_number("varied_machines", varied_machines, most=1000)
         self.varied = [
             (
@@ -100,7 +108,7 @@ class SuiteSplits:
     def settings(self) -> dict[str, Any]:
         """Those that decide the shops."""
         own = Recipe(self.suite, self.seed, self.replicates).settings
-        return own | {"varied": [list(pair) for pair in self.varied]}
+        return own | {"longer": self.longer, "varied": [list(pair) for pair in self.varied]}
 
     def shops(self) -> dict[str, list[FlowShopProblem]]:
         """`train`, `val` and `test`, each in the generator's order. A dataset's are left out."""
@@ -111,6 +119,8 @@ class SuiteSplits:
         extra = self.suite.draw(self.validation_replicates, np.random.default_rng([self.seed, 1]))
         random = np.random.default_rng([self.seed, 2])
         train, test = ([s for i, s in enumerate(shops) if i % count % 2 == side] for side in (0, 1))
+        if self.longer:
+            train += replace(self.suite, jobs=tuple(self.longer)).draw((count + 1) // 2, random)
         for size, most_jobs in self.varied:
             train += varied_shops(size, random, most_jobs, self.varied_machines)
         return {"train": train, "val": extra, "test": test}

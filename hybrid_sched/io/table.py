@@ -170,6 +170,8 @@ def _header(grid: Grid, wanted: Wanted) -> int:
     """The row with the most wanted headings; otherwise the first that is no title."""
     head = grid.rows[:HEAD_ROWS]
     widths = [len(row) - row.count("") for row in head]
+    if max(map(len, head)) == 2 and head[0][0] == "":  # one column beside an unnamed index
+        return 0
     wide = [index for index, width in enumerate(widths) if width > 1] or [0]
     words = [not _has_numbers(row) for row in head]
     scores = {index: _matches(head[index], wanted) for index in wide}

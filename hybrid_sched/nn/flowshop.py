@@ -19,9 +19,9 @@ from hybrid_sched.selection.table import SelectionTable
 EFFORT = {"list": 0.0, "skip": 0.0, "longest": 0.6, "critical": 2.0, "makespan": 1.0}
 """What a rule adds to the time of a mixed batch, beside `makespan`. Any other counts as 1."""
 
-PRICE, PRICED_JOBS = 0.01, 100
-"""The share of the jobs that a `time_weight` of 1 gives up to save an effort of 1, in a shop of
-that many jobs or more. In a smaller one the price falls with the square of its size."""
+PRICED_JOBS = 100
+"""In a shop of this many jobs or more, a `time_weight` of 1 gives up one job to save an effort of
+1. In a smaller one the price falls with the cube of its size, as the effort does."""
 
 MAX_REGRET = 4
 """In jobs. How much worse than that a heuristic is does not matter to the choice."""
@@ -34,7 +34,7 @@ class FlowShopSelector(Selector):
 
     Args:
         hidden: Units in each of two hidden layers.
-        time_weight: How much a cheaper heuristic is preferred; see `PRICE`.
+        time_weight: How much a cheaper heuristic is preferred; see `PRICED_JOBS`.
     """
 
     plan = Plan(partial(torch.optim.AdamW, lr=0.01, weight_decay=0.03), "steps", 4000, decay=True)
@@ -61,12 +61,13 @@ class FlowShopSelector(Selector):
         )
 
     def forward(self, inputs: Tensor, time_weight: float | None = None) -> Tensor:
-        """Minus the expected regret, as a share of the jobs, and minus the price of the effort."""
+        """Minus the expected regret, and minus the price of the effort, in jobs."""
         weight = self.settings["time_weight"] if time_weight is None else time_weight
         effort = inputs.new_tensor([EFFORT.get(a.rpartition("-")[2], 1) for a in self.algorithms])
-        regret: Tensor = (self.layers(self.scaler(inputs)) - _log_jobs(inputs)).exp()
-        size = (_log_jobs(inputs).exp() / PRICED_JOBS).clamp(max=1).square()
-        return -regret - real_number("time_weight", weight) * PRICE * size * effort
+        regret: Tensor = self.layers(self.scaler(inputs)).exp()
+        size = (_log_jobs(inputs).exp() / PRICED_JOBS).clamp(max=1) ** 3
+        price = real_number("time_weight", weight) * size
+        return -regret - price.clamp(max=MAX_REGRET / 2) * effort  # larger regrets all look alike
 
     @torch.no_grad()
     def select(self, instances: Any, time_weight: float | None = None) -> list[str]:

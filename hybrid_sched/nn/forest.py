@@ -13,16 +13,7 @@ MAX_DEPTH, COMPONENTS = 48, 8
 """Splits are judged on that many principal components of the targets."""
 
 
-class Resizing(nn.Module):
-    """Its buffers take their shapes from the data, and so from any state that it loads."""
-
-    def _load_from_state_dict(self, state_dict: Any, prefix: str, *rest: Any) -> None:
-        for name, buffer in self.named_buffers(recurse=False):
-            setattr(self, name, buffer.new_empty(state_dict.get(prefix + name, buffer).shape))
-        super()._load_from_state_dict(state_dict, prefix, *rest)
-
-
-class Forest(Resizing):
+class Forest(nn.Module):
     """A tree is grown until each leaf is one row, and predicts that row's values.
 
     The nodes of all the trees are numbered together, with the roots first.
@@ -59,7 +50,9 @@ class Forest(Resizing):
             _sums(each.cpu(), same, len(inputs)) / same.bincount()[:, None]
             for each in (targets, values)
         )
-        targets = targets @ torch.linalg.eigh(targets.T.cov()).eigenvectors[:, -COMPONENTS:]
+        targets = (
+            targets @ torch.linalg.eigh(targets.T.cov(correction=0)).eigenvectors[:, -COMPONENTS:]
+        )
         random, size = torch.Generator().manual_seed(seed), min(len(inputs), MAX_ROWS)
         rows = torch.cat(
             [torch.randperm(len(inputs), generator=random)[:size] for _ in range(self.trees)]
@@ -83,6 +76,12 @@ class Forest(Resizing):
             ("feature", "child", "row", "threshold", "values"), columns, strict=True
         ):
             setattr(self, name, column.to(getattr(self, name)))
+
+    def _load_from_state_dict(self, state_dict: Any, prefix: str, *rest: Any) -> None:
+        """The buffers take their shapes from the data, and so from the state."""
+        for name, buffer in self.named_buffers():
+            setattr(self, name, buffer.new_empty(state_dict.get(prefix + name, buffer).shape))
+        super()._load_from_state_dict(state_dict, prefix, *rest)
 
 
 def _sums(values: Tensor, group: Tensor, groups: int) -> Tensor:

@@ -27,17 +27,13 @@ class TardyShare(Sampled):
         for shop in shops:
             bands[(len(shop) - 1) // BAND].append(shop)
         self._bands = list(bands.values())
-        # A tardy job is a larger share of a smaller shop, so those come more often.
-        self._chances = torch.tensor([len(band) / len(band[0]) ** 0.5 for band in self._bands])
+        self._chances = torch.tensor([float(len(band)) for band in self._bands])
         self.at(0)
 
     def draw(self, random: torch.Generator) -> None:
         band = self._bands[int(self._chances.multinomial(1, generator=random))]
         rows = torch.randint(len(band), (1 + self._jobs // len(band[0]),), generator=random)
         self._batch = ShopBatch.of([band[row] for row in rows.tolist()], self.policy.trained.device)
-
-    def forward(self) -> Tensor:
-        return self.population_loss(dict(self.policy.samples(1)))[0]
 
     def population_loss(self, weights: dict[str, Tensor]) -> Tensor:
         own = {name.removeprefix("policy."): value for name, value in weights.items()}

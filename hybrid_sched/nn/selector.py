@@ -103,9 +103,9 @@ class Selector(nn.Module):
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed_number("seed", seed))
             fresh = type(self)(**self.settings | names).to(self.trained.device)
-            train = fresh.training_on(table, self.plan, seed)
+            train = fresh.trainer(self.plan, seed)
         with one_thread():
-            vars(self).update(vars(train()))
+            vars(self).update(vars(train(table)))
         return self
 
     def fit_table(
@@ -117,17 +117,17 @@ class Selector(nn.Module):
         """Train each stage for `steps` generations or gradient steps, without Lightning."""
         plan = self.plan if optimizer is None else Plan(optimizer, "steps", self.plan.steps)
         with one_thread():
-            return self.training_on(table, plan if steps is None else replace(plan, steps=steps))()
+            return self.trainer(plan if steps is None else replace(plan, steps=steps))(table)
 
-    def training_on(self, table: SelectionTable, plan: Plan, seed: int = 0) -> Callable[[], Self]:
-        """The training, to be called. It needs no shared random state, so threads may run many."""
-        self.check_table(table)
-        table = table.to(self.trained.device)
+    def trainer(self, plan: Plan, seed: int = 0) -> Callable[[SelectionTable], Self]:
+        """What trains it on a table. That needs no shared random state, so threads may run many."""
         optimizers = {
             stage: plan.optimizer(part.parameters()) for stage, part in self.stages().items()
         }
 
-        def train() -> Any:
+        def train(table: SelectionTable) -> Any:
+            self.check_table(table)
+            table = table.to(self.trained.device)
             self.adapt(table, seed)
             for stage, optimizer in optimizers.items():
                 minimise(self.objective(stage, table), optimizer, plan, range(plan.steps))

@@ -22,10 +22,11 @@ def held_out_picks(
     device = model.trained.device
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
-        trainings = [deepcopy(model).training_on(table.rows(~fold), plan, seed) for fold in folds]
+        trainers = {number: deepcopy(model).trainer(plan, seed) for number in range(len(folds))}
 
     def run(number: int) -> Tensor:
-        picks = trainings[number]().picks(table.features[folds[number]]).cpu()
-        return torch.stack([picks, torch.full_like(picks, table.rows(~folds[number]).single_best)])
+        others = table.rows(~folds[number])
+        picks = trainers.pop(number)(others).picks(table.features[folds[number]]).cpu()
+        return torch.stack([picks, torch.full_like(picks, others.single_best)])
 
     return map_on_cores(run, range(len(folds)), device)

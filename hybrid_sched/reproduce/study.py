@@ -53,6 +53,7 @@ def _trial(recipe: Settings, tables: Mapping[str, SelectionTable], seed: int) ->
     model = build(settings.pop("name"), algorithms=names, **settings)
     plan = Plan.of(recipe["optimizer"])
     assert isinstance(model, Selector)
+    torch.manual_seed(seed)  # for the optimizers, as `train` does
     start = time.perf_counter()
     model.fit_table(train, plan.steps, plan.optimizer)
     seconds = time.perf_counter() - start

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from typing import Self
 
 import torch
@@ -32,6 +33,10 @@ class SelectionTable:
         """With only these algorithms, in this order."""
         columns = [self.algorithms.index(name) for name in algorithms]
         return replace(self, costs=self.costs[:, columns], algorithms=tuple(algorithms))
+
+    def fingerprint(self) -> str:
+        numbers = torch.cat([self.features, self.costs], dim=1).numpy().tobytes()
+        return sha256(repr((self.feature_names, self.algorithms)).encode() + numbers).hexdigest()
 
     def cost_of(self, algorithm: int | Tensor) -> Tensor:
         """Each instance's cost under one algorithm, or under its own: [instances]."""

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from hybrid_sched.errors import InputError
 from hybrid_sched.flowshop.dataset import labelled_table
 from hybrid_sched.flowshop.generator import generate
+from hybrid_sched.flowshop.names import HEURISTICS
 from hybrid_sched.flowshop.problem import FlowShopProblem
 from hybrid_sched.flowshop.shards import load_dataset
 from hybrid_sched.nn import DispatchPolicy, Selector
@@ -46,7 +47,8 @@ def evaluate(
             names, cost = [model.algorithms[p] for p in picks.tolist()], table.cost_of(picks)
         else:
             assert isinstance(model, DispatchPolicy)
-            table = labelled_table(shops, device=device, tardy=tardy)
+            rivals = dict.fromkeys([*HEURISTICS, card.get("single_best", HEURISTICS[0])])
+            table = labelled_table(shops, rivals, device, tardy=tardy)
             names, cost = ["policy"] * len(shops), tardy_shares(model, shops)
         if tally is None:
             baseline = card.get("single_best", table.algorithms[table.single_best])

@@ -20,7 +20,13 @@ EXPERIMENTS = {
         "data.varied=[[9,30]]",
         "optimizer.steps=7",
     ],
-    "es": ["experiment=dispatch_policy", *SMALL, "batch_jobs=99", "optimizer.generations=7"],
+    "es": [
+        "experiment=dispatch_policy",
+        *SMALL,
+        "data.longer=[30]",
+        "batch_jobs=99",
+        "optimizer.generations=7",
+    ],
     "tabular": [*TABLES.split(), "optimizer.steps=7"],
     "cascade": ["experiment=rbf_hopfield", "reports=3", "optimizer.steps=7"],
 }
@@ -36,9 +42,9 @@ def assert_same(one, other, atol=0):
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
-def test_every_experiment_resumes_to_the_same_weights(cli, monkeypatch, name):
+def test_every_experiment_resumes_to_the_same_weights(cli, monkeypatch, name, device):
     Path("f.csv").write_text("id,a,b\n" + "".join(f"r{k},{k % 3},{k % 5}\n" for k in range(20)))
-    words, minimise = ["train", *EXPERIMENTS[name]], staged.minimise
+    words, minimise = ["train", *EXPERIMENTS[name], f"device={device}"], staged.minimise
     assert cli(*words, "out=whole")[0] == 0
 
     def interrupted(objective, optimizer, plan, steps, backward):
@@ -103,6 +109,9 @@ def test_a_checkpoint_of_the_first_format_resumes(cli):
 def test_two_processes_train_like_one(cli):
     words = "train", *SMALL, "model=paper", "optimizer=adam", "optimizer.steps=12"
     assert cli(*words, "out=one")[0] == cli(*words, "devices=2", "out=two")[0] == 0
+    assert_same("one", "two", atol=1e-3)
+    assert cli("train", "resume=one", longer := "optimizer.steps=40")[0] == 0
+    assert cli("train", "resume=two", longer)[0] == 0
     assert_same("one", "two", atol=1e-3)
     assert "one device" in cli("train", "devices=2")[2]
     assert "one device" in cli("train", "experiment=rbf_hopfield", "devices=2")[2]

@@ -31,7 +31,7 @@ def test_one_pass_beats_the_best_of_all_20_and_samples_do_better(policy):
     assert (many / jobs).mean() + 0.002 < (one / jobs).mean() < best - 0.003
 
 
-@pytest.mark.parametrize("settings", [{"jobs": 300, "machines": 3}, {"machines": 10}])
+@pytest.mark.parametrize("settings", [{"jobs": 500, "machines": 3}, {"machines": 10}])
 def test_it_is_ahead_of_the_single_best_at_sizes_it_never_saw(policy, settings):
     shops = hs.generate(1, seed=81, **settings)
     assert tardy_shares(policy, shops).mean() < shares(shops)[:, 7].mean()
@@ -64,7 +64,8 @@ def test_the_unit_of_time_and_the_other_shops_barely_matter(policy):
 
 @pytest.mark.parametrize("optimizer", ["optimizer.population=32", "optimizer=ga"])
 def test_training_improves_it(cli, optimizer, device):
-    data = "data.replicates=6", "data.jobs=[20]", "data.varied=[]", "data.classes=[dominant]"
+    data = "data.replicates=6", "data.jobs=[20]", "data.classes=[dominant]"
+    data += "data.varied=[]", "data.longer=[]"
     words = optimizer, "optimizer.generations=60", "reports=2", f"device={device}", "out=run"
     assert cli("train", "experiment=dispatch_policy", *data, *words)[0] == 0
     shops = hs.generate(20, seed=84, jobs=20, classes="dominant")

@@ -95,6 +95,21 @@ def test_a_bad_table_is_named_before_any_work(cli, files, change, message):
     assert re.search(message, error)
 
 
+def test_resuming_follows_moved_tables_and_refuses_changed_ones(cli, files):
+    cli(*QUICK, "optimizer.steps=2")
+    Path("c.csv").rename("moved.csv")
+    assert cli("train", "resume=run", "data.costs=moved.csv")[0] == 0
+    (files[1] + 1).to_csv("moved.csv")
+    assert "data has changed" in cli("train", "resume=run")[2]
+
+
+@pytest.mark.parametrize("feature", [7, np.nan])
+def test_one_useless_feature_gives_the_single_best(cli, feature):
+    pd.DataFrame({"size": [feature] * 8}).to_csv("f.csv")
+    pd.DataFrame({"a": [1] * 8, "b": 0}).to_csv("c.csv")
+    assert "does not beat the single best. Always run b" in cli(*QUICK, "optimizer.steps=9")[1]
+
+
 def test_a_forest_recalls_its_rows_and_learns_a_step():
     random = torch.Generator().manual_seed(0)
     x, new = torch.rand(2, 300, 5, generator=random)
