@@ -2,6 +2,7 @@
 
 import json
 import logging
+import reprlib
 import signal
 import warnings
 from collections.abc import Iterator, Mapping
@@ -123,7 +124,8 @@ class Run:
             for key, value in shape.items():
                 if settings[key] != value:
                     raise InputError(
-                        f"{source} has {key} {settings[key]}, but the data has {value}."
+                        f"{source} has {key} {reprlib.repr(settings[key])}, but the data has "
+                        f"{reprlib.repr(value)}. Give the experiment= that it was trained by."
                     )
             self.config["model"] = {"name": name} | {
                 k: v for k, v in settings.items() if k not in shape

@@ -92,6 +92,8 @@ class SuiteSplits:
         chosen, excluded = parse(HEURISTICS if heuristics is None else heuristics), parse(exclude)
         self.algorithms = tuple(str(each) for each in chosen if each not in excluded)
         self.feature_names = PROFILE if profile else FEATURES
+        if not isinstance(longer, Sequence) or (varied and np.shape(varied)[1:] != (2,)):
+            raise InputError("longer is a list such as [200], and varied one such as [[5000,100]].")
         self.longer = [whole_number("longer", jobs, most=MAX_JOBS) for jobs in longer]
         self.varied_machines = whole_number("varied_machines", varied_machines, most=1000)
         self.varied = [

@@ -49,7 +49,7 @@ def _claim(folder: Path, recipe: Recipe, overwrite: bool) -> Dataset:
     """A folder that holds another dataset is taken only with `overwrite`. One may grow, though."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"out={folder} is a file. Give a folder.")
-    if not overwrite and ((folder / MANIFEST).exists() or any(folder.glob(SHARDS))):
+    if not overwrite and (any(folder.glob(SHARDS)) or _foreign(folder)):
         for name, old in Dataset.open(folder).recipe.settings.items():
             new = recipe.settings[name]
             if old > new if name == "replicates" else old != new:
@@ -66,6 +66,15 @@ def _claim(folder: Path, recipe: Recipe, overwrite: bool) -> Dataset:
         if overwrite:
             stale.unlink()
     return dataset
+
+
+def _foreign(folder: Path) -> bool:
+    """Whether a file with the manifest's name is something else."""
+    try:
+        Dataset.open(folder)
+    except InputError:
+        return (folder / MANIFEST).exists()
+    return False
 
 
 def _sound(dataset: Dataset, number: int) -> bool:

@@ -45,7 +45,7 @@ def _separator(lines: io.StringIO, given: str | None) -> str:
         head = (line[:1000].rstrip("\n") for line in islice(filter(str.strip, lines), HEAD_ROWS))
         dialect = Detector().detect("\n".join(head), delimiters=list(SEPARATORS))
         return (dialect and dialect.delimiter) or ","
-    separator = "\t" if given in ("tab", "\\t") else given
+    separator = "\t" if given in ("tab", "\\t") else str(given)
     if len(separator) != 1 or separator in '"\r\n':
         raise InputError(f"separator must be one character, or tab, not {given!r}.")
     return separator

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from hybrid_sched.compute import one_thread
 from hybrid_sched.errors import InputError, real_number, whole_number
 from hybrid_sched.flowshop.names import HEURISTICS
 from hybrid_sched.flowshop.profile import PROFILE
@@ -72,7 +73,9 @@ class FlowShopSelector(Selector):
     @torch.no_grad()
     def select(self, instances: Any, time_weight: float | None = None) -> list[str]:
         """A `time_weight` here stands in for the model's own."""
-        picks = self(self.as_inputs(self.inputs_of(instances)), time_weight).argmax(dim=1)
+        inputs = self.as_inputs(self.inputs_of(instances))
+        with one_thread():
+            picks = self(inputs, time_weight).argmax(dim=1)
         return [self.algorithms[pick] for pick in picks.tolist()]
 
     def adapt(self, table: SelectionTable, seed: int = 0) -> None:

@@ -37,11 +37,17 @@ class Forest(nn.Module):
         """[instances, outputs], or 0 if it has no trees."""
         if not len(self.child):
             return inputs.new_zeros(())
-        node = torch.arange(self.trees, device=inputs.device).expand(len(inputs), -1)
+        roots = torch.arange(self.trees, dtype=torch.int32, device=inputs.device)
+        row_starts = inputs.shape[1] * torch.arange(len(inputs)).to(roots).repeat(self.trees)
+        node, cells = roots.repeat_interleave(len(inputs)), inputs.flatten()
         for _ in range(MAX_DEPTH):
-            right = inputs.gather(1, self.feature[node].long()) > self.threshold[node]
-            node = self.child[node] + right
-        return nn.functional.embedding_bag(self.row[node], self.values)
+            feature, threshold, child = (
+                table.index_select(0, node) for table in (self.feature, self.threshold, self.child)
+            )
+            if torch.equal(child, node):
+                break
+            node = child.add_(cells.index_select(0, feature.add_(row_starts)) > threshold)
+        return nn.functional.embedding_bag(self.row[node].view(self.trees, -1).T, self.values)
 
     def grow(self, inputs: Tensor, targets: Tensor, values: Tensor, seed: int) -> None:
         """Split so as to separate the `targets`. Rows with equal inputs are averaged first."""

@@ -21,7 +21,7 @@ from hybrid_sched.selection.sketch import sketch
 from hybrid_sched.selection.table import SelectionTable
 from hybrid_sched.selection.tasks import joined
 
-_ROWS = 4096
+_ROWS = 2048
 """Scored at once, which bounds the memory."""
 
 
@@ -86,7 +86,7 @@ class Selector(nn.Module):
     def picks(self, inputs: Tensor, stage: str | None = None) -> Tensor:
         """The number of the algorithm for each row of features: [instances]."""
         stage, parts = stage or list(self.stages())[-1], self.as_inputs(inputs).split(_ROWS)
-        with evaluating(self):
+        with evaluating(self), one_thread():
             return torch.cat([self.stage_scores(stage, part).argmax(dim=1) for part in parts])
 
     def as_inputs(self, features: Tensor) -> Tensor:
