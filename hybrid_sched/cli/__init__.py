@@ -1,6 +1,8 @@
 """The `hybrid-sched` command. Each command's module imports its heavy libraries only when run."""
 
 import argparse
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -25,6 +27,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     if command in ("-h", "--help"):
         print(_overview())
         return 0
+    if argv is None:
+        # Scanning the libraries' objects for garbage, while importing and again on leaving,
+        # would take a third of a short command's time.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for names that a terminal lacks
     try:
