@@ -13,7 +13,6 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from hybrid_sched.cli.words import import_modules
-from hybrid_sched.errors import InputError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,13 +28,13 @@ def run(arguments: Namespace) -> None:
     import_modules(settings["imports"])
 
     from hybrid_sched.compute import resolve_device
-    from hybrid_sched.io.files import check_writable, write_bytes
+    from hybrid_sched.io.files import check_target, write_bytes
     from hybrid_sched.zoo.catalogue import find_model
     from hybrid_sched.zoo.evaluation import evaluate
 
     out, device = settings["out"], resolve_device(settings["device"])
-    if out is not None and check_writable(out, settings["overwrite"]).suffix.lower() != ".csv":
-        raise InputError(f"out= writes CSV, so its name must end in .csv, unlike {out}.")
+    if out is not None:
+        check_target(out, [".csv"], settings["overwrite"], None)
     model = find_model(arguments.model).to(device)
     found = evaluate(model, dict(settings["data"]), device, itemise=out is not None)
     if out is not None:

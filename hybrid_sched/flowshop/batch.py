@@ -106,16 +106,19 @@ def in_chunks(
     work: Callable[[ShopBatch], Outcome],
     shops: Sequence[FlowShopProblem],
     device: torch.device,
-    cells: int | None = None,
+    copies: int = 1,
 ) -> Iterator[tuple[Integers, Outcome]]:
-    """Each chunk's indices into `shops`, with what `work` makes of it. They keep their order."""
+    """Each chunk's indices into `shops`, with what `work` makes of it. They keep their order.
+
+    Chunks are smaller by the `copies` of each shop that `work` holds at once.
+    """
 
     @torch.inference_mode()
     def process(members: Integers) -> Outcome:
         batch = ShopBatch.of([shops[index] for index in members.tolist()], device)
         return work(replace(batch, members=members))
 
-    groups = [np.sort(group) for group in chunks(shops, cells or CHUNK_CELLS[device.type])]
+    groups = [np.sort(group) for group in chunks(shops, CHUNK_CELLS[device.type] // copies)]
     return zip(groups, map_on_cores(process, groups, device), strict=True)
 
 

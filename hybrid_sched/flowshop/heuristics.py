@@ -75,13 +75,24 @@ def label_picks(
     """Like `label`, with one heuristic for each shop, all run together: int64 [shops]."""
     problems, target = checked_shops(shops), resolve_device(device)
     by_rule, run = runner(picks, len(problems))
-    tardy = torch.zeros(len(problems), dtype=torch.int64, device=target)
+    tardy = count_tardy([problems[index] for index in by_rule], run, target)
+    return tardy[np.argsort(by_rule)]
+
+
+def count_tardy(
+    shops: Sequence[FlowShopProblem],
+    run: Callable[[ShopBatch], Placed],
+    device: torch.device,
+    copies: int = 1,
+) -> Tensor:
+    """The jobs that `run` does not place on time: int64 [shops]."""
 
     def count(batch: ShopBatch) -> Tensor:
         return batch.real.sum(0) - run(batch).on_time
 
-    for members, counts in in_chunks(count, [problems[index] for index in by_rule], target):
-        tardy[by_rule[members]] = counts
+    tardy = torch.zeros(len(shops), dtype=torch.int64, device=device)
+    for members, counts in in_chunks(count, shops, device, copies):
+        tardy[members] = counts
     return tardy
 
 

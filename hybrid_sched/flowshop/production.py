@@ -62,8 +62,8 @@ def _claim(folder: Path, recipe: Recipe, overwrite: bool) -> Dataset:
     manifest = {"version": FORMAT_VERSION, "data": recipe.settings}
     write_bytes(folder / MANIFEST, json.dumps(manifest).encode() + b"\n", overwrite=True)
     dataset = Dataset(folder, recipe)
-    for stale in set(folder.glob(SHARDS)) - set(map(dataset.path, range(recipe.shards))):
-        if overwrite:
+    if overwrite:
+        for stale in set(folder.glob(SHARDS)) - set(map(dataset.path, range(recipe.shards))):
             stale.unlink()
     return dataset
 

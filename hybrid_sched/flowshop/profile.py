@@ -29,8 +29,8 @@ PROFILE = (
 )
 """`probes` describes the sets of jobs, and the passes over them."""
 
-_CHUNK_CELLS = 2**19
-"""Small enough for the paper's suite to be shared among the cores."""
+_SMALLER = 8
+"""Than the simulator's chunks, so that the paper's suite is shared among the cores."""
 
 _FAR = 200
 """Times count as no more than this many mean jobs."""
@@ -44,7 +44,7 @@ def profile(shops: Sequence[FlowShopProblem]) -> Tensor:
         return torch.from_numpy(np.concatenate(parts, dtype=np.float32).T)
 
     table = torch.empty(len(shops), len(PROFILE))
-    for members, rows in in_chunks(measure, shops, torch.device("cpu"), _CHUNK_CELLS):
+    for members, rows in in_chunks(measure, shops, torch.device("cpu"), _SMALLER):
         table[members] = rows
     return table
 

@@ -45,9 +45,9 @@ class Grid:
     separator: str | None = None
 
     @classmethod
-    def of(cls, place: str, rows: Iterable[Sequence[Cell]], first: int = 1, **text: str) -> "Grid":
+    def of(cls, place: str, rows: Iterable[Sequence[Cell]], **text: str) -> "Grid":
         numbers, kept, widest = [], [], 0
-        filled = (pair for pair in enumerate(rows, first) if pair[1].count("") < len(pair[1]))
+        filled = (pair for pair in enumerate(rows, 1) if pair[1].count("") < len(pair[1]))
         for number, row in islice(filled, MAX_ROWS + HEAD_ROWS + 1):
             numbers.append(number)
             kept.append(row)

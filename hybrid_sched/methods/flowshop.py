@@ -7,7 +7,7 @@ import numpy as np
 
 from hybrid_sched.compute import resolve_device
 from hybrid_sched.errors import InputError
-from hybrid_sched.flowshop.batch import CHUNK_CELLS, ShopBatch, in_chunks
+from hybrid_sched.flowshop.batch import ShopBatch, in_chunks
 from hybrid_sched.flowshop.heuristics import checked_shops, runner
 from hybrid_sched.flowshop.layout import Placed, lay_out
 from hybrid_sched.flowshop.lists import moore
@@ -84,6 +84,6 @@ def _results(
 
     results: dict[int, Result] = {}
     device = resolve_device(request.device)
-    for members, found in in_chunks(solve, shops, device, CHUNK_CELLS[device.type] // copies):
+    for members, found in in_chunks(solve, shops, device, copies):
         results.update(zip(members.tolist(), found, strict=True))
     return [results[index] for index in range(len(shops))]

@@ -8,7 +8,7 @@ from torch import Tensor
 from hybrid_sched.assignment.batch import LoadBatch
 from hybrid_sched.budget import Budget
 from hybrid_sched.nn.cascade import RBFHopfield
-from hybrid_sched.nn.objective import Objective
+from hybrid_sched.nn.objective import Objective, step_seed
 
 LEARNING_RATE = 0.03
 
@@ -43,7 +43,7 @@ class CascadeCost(Objective):
     def forward(self, progress: float | None = None) -> Tensor:
         cascade, done = self.cascade, int(self.cascade.steps_done)
         progress = min(done / self._steps, 1) if progress is None else progress
-        self._random.manual_seed(self._seed + 2_654_435_761 * (done + 1))  # so that runs can resume
+        self._random.manual_seed(step_seed(self._seed, done))
         state = cascade(torch.normal(0, self._noise * (1 - progress), generator=self._random))
         if torch.is_grad_enabled():
             cascade.steps_done += 1

@@ -20,6 +20,11 @@ class Objective(nn.Module):
         """Update any weights that follow from the trained ones."""
 
 
+def step_seed(seed: int, step: int) -> int:
+    """A seed for one step alone, so that a resumed run draws what an unbroken one would."""
+    return seed + 2_654_435_761 * (step + 1)
+
+
 class Sampled(Objective):
     """A loss on minibatches. Each depends only on the seed and the step, so runs resume exactly."""
 
@@ -28,7 +33,7 @@ class Sampled(Objective):
         self._seed = seed
 
     def at(self, step: int) -> None:
-        self.draw(torch.Generator().manual_seed(self._seed + 2_654_435_761 * (step + 1)))
+        self.draw(torch.Generator().manual_seed(step_seed(self._seed, step)))
 
     def draw(self, random: torch.Generator) -> None:
         """Choose the minibatch."""

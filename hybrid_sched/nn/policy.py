@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from hybrid_sched.errors import seed_number, whole_number
-from hybrid_sched.flowshop.batch import CHUNK_CELLS, ShopBatch, in_chunks, rank
-from hybrid_sched.flowshop.heuristics import checked_shops
+from hybrid_sched.flowshop.batch import ShopBatch, rank
+from hybrid_sched.flowshop.heuristics import checked_shops, count_tardy
 from hybrid_sched.flowshop.layout import Placed
 from hybrid_sched.flowshop.lists import as_lanes, ordered
 from hybrid_sched.flowshop.outlook import JOB_INPUTS, SHOP_INPUTS, outlook
@@ -88,16 +88,11 @@ class DispatchPolicy(nn.Module):
 
     def label(self, shops: Iterable[FlowShopProblem], samples: int = 1, seed: int = 0) -> Tensor:
         """Jobs not placed on time, counted as `hs.label` counts them: int64 [shops]."""
-        problems, weights = checked_shops(shops), self.samples(samples, seed)
-        tardy = torch.zeros(len(problems), dtype=torch.int64, device=self.trained.device)
-
-        def count(batch: ShopBatch) -> Tensor:
-            return batch.real.sum(0) - self.best_of(batch, weights).on_time
-
-        cells = CHUNK_CELLS[tardy.device.type] // int(samples)
-        for members, counts in in_chunks(count, problems, tardy.device, cells):
-            tardy[members] = counts
-        return tardy
+        problems, run = (
+            checked_shops(shops),
+            partial(self.best_of, weights=self.samples(samples, seed)),
+        )
+        return count_tardy(problems, run, self.trained.device, int(samples))
 
 
 def _victim(w: Weights, pace: Tensor, dislike: Tensor, shops: int, conflict: Conflict) -> Tensor:
