@@ -100,8 +100,9 @@ def runner(picks: Sequence[str], shops: int) -> tuple[Integers, Callable[[ShopBa
     """An order for the shops that keeps each rule's users together, and what runs their chunks."""
     if len(picks) != shops:
         raise InputError(f"There are {len(picks):,} picks for {shops:,} shops.")
-    names = sorted(set(picks), key=lambda name: parse([name])[0][::-1])
-    chosen, number = parse(names), {name: index for index, name in enumerate(names)}
+    named = {name: parse([name])[0] for name in set(picks)}
+    chosen = sorted(set(named.values()), key=lambda heuristic: heuristic[::-1])
+    number = {name: chosen.index(heuristic) for name, heuristic in named.items()}
     pick = np.array([number[name] for name in picks], np.int64)
     by_rule = np.argsort(pick, kind="stable")
 

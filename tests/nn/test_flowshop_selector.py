@@ -58,6 +58,11 @@ def test_a_time_weight_picks_cheaper_rules_and_still_beats_the_single_best(model
     assert label_picks(shops, quick).sum() <= hs.label(shops, ["all-emdd-makespan"]).sum()
 
 
+def test_a_name_and_its_symbol_are_one_pick():
+    tardy = label_picks(VARIED[:4], ["ND'M", "all-emdd-makespan"] * 2)
+    assert torch.equal(tardy, hs.label(VARIED[:4])[:, 7])
+
+
 def test_mixed_picks_run_together_as_they_would_alone(device):
     columns = torch.randint(20, (len(VARIED),), generator=torch.Generator().manual_seed(0))
     tardy = label_picks(VARIED, [hs.HEURISTICS[column] for column in columns], device)
