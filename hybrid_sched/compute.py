@@ -1,17 +1,21 @@
 """How torch work runs: the device, the CPU's threads, and a Module's mode."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
 
 import torch
+from torch import Tensor
 
 from hybrid_sched.errors import InputError
+from hybrid_sched.threads import Outcome, Task, in_threads
 
 Device = str | torch.device
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
+
+if hasattr(os, "register_at_fork"):
+    # A forked process inherits torch's record of its threads but not the threads, and would wait
+    # for them for ever. On one thread it never asks for them.
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 def resolve_device(device: Device) -> torch.device:
@@ -64,5 +68,33 @@ def map_on_cores(
     with one_thread() as threads:
         if min(threads, len(tasks)) <= 1 or device.type != "cpu":
             return [work(task) for task in tasks]
-        with ThreadPoolExecutor(threads) as pool:
-            return list(pool.map(work, tasks))
+        return in_threads(work, tasks, threads)
+
+
+def numbered(device: torch.device) -> torch.device:
+    """The device with its number, for other threads, each of which has a default GPU of its own."""
+    return torch.empty(0, device=device).device
+
+
+def add_at(totals: Tensor, rows: Tensor, values: Tensor) -> Tensor:
+    """Add each of `values` to its row of `totals`, in place and in the same order on every run.
+
+    `index_add_` keeps its order only on a CPU, and `index_put_` only on a GPU.
+    """
+    if totals.is_cpu:
+        return totals.index_add_(0, rows, values)
+    return totals.index_put_((rows,), values, accumulate=True)
+
+
+@contextmanager
+def repeatable(device: torch.device) -> Iterator[None]:
+    """On a GPU, have torch choose the kernels that give the same result on every run."""
+    if device.type != "cuda" or torch.are_deterministic_algorithms_enabled():
+        yield
+        return
+    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # as torch's notes prescribe
+    torch.use_deterministic_algorithms(True, warn_only=True)
+    try:
+        yield
+    finally:
+        torch.use_deterministic_algorithms(False)

@@ -1,6 +1,7 @@
 """A loss bound to its network and data, so that any optimizer can minimise it."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -8,6 +9,7 @@ from torch.optim import Optimizer
 
 from hybrid_sched.optim import PopulationOptimizer
 from hybrid_sched.optim.plan import Plan
+from hybrid_sched.threads import stop_if_told
 
 
 class Objective(nn.Module):
@@ -51,12 +53,22 @@ def minimise(
 
     def prepared() -> Iterator[None]:
         for step in steps:
+            stop_if_told()
             plan.set_rate(optimizer, step)
             if isinstance(objective, Sampled):
                 objective.at(step)
             yield
 
-    if isinstance(optimizer, PopulationOptimizer):
+    def loss_and_gradients() -> Any:
+        optimizer.zero_grad()
+        with torch.enable_grad():
+            backward(loss := objective())
+        return loss.detach()
+
+    held = [parameter for group in optimizer.param_groups for parameter in group["params"]]
+    if not any(parameter.requires_grad for parameter in held):
+        figures = {}  # the user has frozen this stage
+    elif isinstance(optimizer, PopulationOptimizer):
         closure = optimizer.closure(objective)
         if isinstance(objective, Sampled) or plan.decay:
             for _ in prepared():
@@ -70,11 +82,8 @@ def minimise(
             "population_spread": optimizer.spread,
         }
     else:
-        with torch.enable_grad():
-            for _ in prepared():
-                optimizer.zero_grad()
-                backward(objective())
-                optimizer.step()
+        for _ in prepared():
+            optimizer.step(loss_and_gradients)  # some, such as L-BFGS, call it several times
         with torch.no_grad():
             figures = {"loss": objective()}
     objective.finish()

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from hybrid_sched.compute import add_at
 from hybrid_sched.nn.objective import Objective
 
 RIDGE = 1e-4
@@ -57,7 +58,7 @@ class TierError(Objective):
         self._mean = targets.to(rows.dtype).mean(dim=0)
         centred = targets.to(rows.dtype) - self._mean
         self._variance = centred.square().sum(dim=1).mean()
-        merged = centred.new_zeros(len(rows), len(self._mean)).index_add(0, row_of, centred)
+        merged = add_at(centred.new_zeros(len(rows), len(self._mean)), row_of, centred)
         self._targets = (merged / len(inputs)).T.contiguous()  # [outputs, rows]
 
     def forward(self) -> Tensor:

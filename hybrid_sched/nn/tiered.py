@@ -17,7 +17,7 @@ from hybrid_sched.selection.table import SelectionTable
 
 MAX_HIDDEN = 256
 TARGETS = ("rank", "beta")
-OUTPUT_LAYERS = {"solved": SolvedTierError, "searched": TierError}
+OUTPUT_LAYERS = ("solved", "searched")
 
 
 class OneTierSelector(Selector):
@@ -77,10 +77,15 @@ class OneTierSelector(Selector):
         return self._error(self.first, self.scaler(table.features), targets)
 
     def _searched(self, tier: Tier) -> nn.Module:
-        return tier.hidden if self.settings["output_layer"] == "solved" else tier
+        return tier.hidden if self._solves(tier) else tier
 
     def _error(self, tier: Tier, inputs: Tensor, targets: Tensor) -> Objective:
-        return OUTPUT_LAYERS[self.settings["output_layer"]](tier, inputs, targets)
+        return (SolvedTierError if self._solves(tier) else TierError)(tier, inputs, targets)
+
+    def _solves(self, tier: Tier) -> bool:
+        """An output layer that the user has frozen is left as it is."""
+        free = all(parameter.requires_grad for parameter in tier.output.parameters())
+        return free and self.settings["output_layer"] == "solved"
 
 
 class TwoTierSelector(OneTierSelector):

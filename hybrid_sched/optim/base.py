@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from hybrid_sched.errors import InputError, seed_number
 from hybrid_sched.optim.population import Loss, population_loss
+from hybrid_sched.threads import stop_if_told
 
 MAX_POPULATION = 10_000
 
@@ -19,16 +20,18 @@ class PopulationOptimizer(torch.optim.Optimizer):
     """`step(closure, generations)` minimises a loss without gradients.
 
     `closure()` must return one loss for each row of `candidates`. NaN counts as the worst.
+
+    A parameter with `requires_grad=False` is frozen: it is no part of a member, and never moves.
+    Freezing or thawing one between steps starts a new population from the present weights.
     """
 
     def __init__(
         self, params: Iterable[Tensor], settings: dict[str, Any], seed: int | None
     ) -> None:
         super().__init__(params, settings)
-        self._params: list[Tensor] = self.param_groups[0]["params"]
         seed = int(torch.randint(2**32, ())) if seed is None else seed_number("seed", seed)
-        self._random = torch.Generator(self._params[0].device).manual_seed(seed)
-        self.candidates = self._params[0].new_empty(0, 0)
+        self._random = torch.Generator(self._held[0].device).manual_seed(seed)
+        self.candidates = self._held[0].new_empty(0, 0)
         """The weight sets that the closure is to score: [members, weights]."""
 
     def step(self, closure: Closure, generations: int = 1) -> Tensor:  # type: ignore[override]
@@ -55,11 +58,15 @@ class PopulationOptimizer(torch.optim.Optimizer):
     def closure(self, module: nn.Module, loss: Loss | None = None) -> Closure:
         """A closure for `step` that scores all `candidates` in one call; see `population_loss`."""
         name_of = {id(parameter): name for name, parameter in module.named_parameters()}
-        if any(id(parameter) not in name_of for parameter in self._params):
+        if any(id(parameter) not in name_of for parameter in self._held):
             raise InputError("The optimizer holds a parameter that is not in this module.")
-        names = [name_of[id(parameter)] for parameter in self._params]
         batched = population_loss(module, loss)
-        return lambda: batched(dict(zip(names, self._split(self.candidates), strict=True)))
+
+        def score() -> Tensor:
+            names = [name_of[id(parameter)] for parameter in self._params]
+            return batched(dict(zip(names, self._split(self.candidates), strict=True)))
+
+        return score
 
     def add_param_group(self, param_group: dict[str, Any]) -> None:
         if self.param_groups:
@@ -74,12 +81,39 @@ class PopulationOptimizer(torch.optim.Optimizer):
         super().load_state_dict(state_dict)
         self._random.set_state(state_dict["random"].cpu())
 
+    def __getstate__(self) -> dict[str, Any]:
+        """torch leaves a subclass's own attributes out of copies and pickles."""
+        return super().__getstate__() | {"_random": self._random, "candidates": self.candidates}
+
+    @property
+    def _held(self) -> list[Tensor]:
+        """All the parameters, frozen or not."""
+        held: list[Tensor] = self.param_groups[0]["params"]
+        return held
+
+    @property
+    def _params(self) -> list[Tensor]:
+        """Those that evolve."""
+        return [parameter for parameter in self._held if parameter.requires_grad]
+
     @property
     def _state(self) -> dict[str, Tensor]:
-        state: dict[str, Tensor] = self.state[self._params[0]]
+        """It is emptied if other parameters are frozen than when it was filled."""
+        frozen = [place for place, each in enumerate(self._held) if not each.requires_grad]
+        state: dict[str, Any] = self.state[self._held[0]]
+        if state.get("frozen", []) != frozen:
+            state.clear()
+            state["frozen"] = frozen
         return state
 
+    def _present(self) -> Tensor:
+        """The evolving weights as they are now: [weights]."""
+        if not self._params:
+            raise InputError("Every parameter has requires_grad=False, so none can evolve.")
+        return torch.cat([parameter.reshape(-1) for parameter in self._params])
+
     def _score(self, closure: Closure, members: Tensor) -> Tensor:
+        stop_if_told()
         self.candidates = members
         losses = closure()
         if losses.shape != members.shape[:1]:

@@ -85,7 +85,7 @@ class GeneticAlgorithm(PopulationOptimizer):
 
     def _first_members(self) -> Tensor:
         settings = self.param_groups[0]
-        present = torch.nn.utils.parameters_to_vector(self._params)
+        present = self._present()
         members = present.new_empty(settings["population"], len(present))
         members.uniform_(
             -settings["weight_range"], settings["weight_range"], generator=self._random

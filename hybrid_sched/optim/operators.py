@@ -10,6 +10,8 @@ from collections.abc import Callable
 import torch
 from torch import Generator, Tensor
 
+from hybrid_sched.compute import add_at
+
 BLEND_REACH = 0.5
 """How far beyond its parents a blended weight can fall, as a share of their distance."""
 
@@ -56,7 +58,8 @@ def gaussian(children: Tensor, rate: float, weight_range: float, random: Generat
     step = children.new_empty(members, 1).uniform_(low, high, generator=random).exp_()
     noise = children.new_empty(shape).normal_(generator=random).mul_(step)
     places = torch.randint(weights, shape, generator=random, device=children.device)
-    return children.scatter_add_(1, places, noise)
+    places += torch.arange(0, members * weights, weights, device=children.device)[:, None]
+    return add_at(children.flatten(), places.flatten(), noise.flatten()).view(members, weights)
 
 
 def _uniform(like: Tensor, random: Generator, low: float = 0, high: float = 1) -> Tensor:

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from pkgutil import resolve_name
 from typing import Any, Self
 
 from torch import nn
 from torch.optim import Optimizer
 
 from hybrid_sched.errors import whole_number
+from hybrid_sched.targets import pop_target
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,9 @@ class Plan:
         """From the optimizer's class in `_target_`, its `generations` or `steps`, and arguments."""
         settings = dict(config)
         unit = "generations" if "generations" in settings else "steps"
-        steps, kind = whole_number(unit, settings.pop(unit, None)), settings.pop("_target_")
+        steps, kind = whole_number(unit, settings.pop(unit, None)), pop_target(settings)
         decay = bool(settings.pop("decay", False))
-        return cls(partial(resolve_name(kind), **settings), unit, steps, min(reports, steps), decay)
+        return cls(partial(kind, **settings), unit, steps, min(reports, steps), decay)
 
     def spans(self, done: int = 0) -> list[range]:
         """A stage's steps after the first `done`, in the runs between two reports."""

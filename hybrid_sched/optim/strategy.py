@@ -49,7 +49,7 @@ class EvolutionStrategy(PopulationOptimizer):
     def step(self, closure: Closure, generations: int = 1) -> Tensor:  # type: ignore[override]
         """Move `generations` times, and return the least loss of the last."""
         settings, state = self.param_groups[0], self._state
-        centre = torch.nn.utils.parameters_to_vector(self._params)
+        centre = self._present()
         for _ in range(whole_number("generations", generations, least=0)):
             noise = centre.new_empty(settings["population"] // 2, len(centre))
             noise.normal_(generator=self._random)
