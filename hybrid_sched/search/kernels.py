@@ -1,7 +1,6 @@
 """Numba kernels, typed by their annotations and compiled when their module is imported.
 
-So nothing compiles once a search's clock has started. Numba's cache only notices changes to a
-kernel's own file: after editing a helper that another file calls, delete the `*.nbi` files.
+So nothing compiles once a search's clock has started.
 """
 
 import sys
@@ -14,6 +13,7 @@ from numba import types
 from numba.core import event
 
 from hybrid_sched import arrays
+from hybrid_sched.search.cache import cache_for
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Random = np.random.Generator
@@ -34,7 +34,7 @@ class _Notice(event.Listener):
 
     def on_start(self, _: event.Event) -> None:
         if not _Notice.said:
-            print("Compiling the search. It is cached for later runs.", file=sys.stderr, flush=True)
+            print("Compiling the search. Later runs reuse it if it can be cached.", file=sys.stderr)
         _Notice.said = True
 
     def on_end(self, _: event.Event) -> None:
@@ -43,9 +43,12 @@ class _Notice(event.Listener):
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL."""
-    compiler = numba.njit(_signature(function), cache=True, nogil=True, error_model="numpy")
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled._cache = cache_for(function)
     with event.install_listener("numba:compile", _Notice()):
-        return cast(Function, compiler(function))
+        compiled.compile(_signature(function))
+    compiled.disable_compile()
+    return cast(Function, compiled)
 
 
 def helper(function: Function) -> Function:
