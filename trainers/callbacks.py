@@ -10,7 +10,7 @@ from lightning import Callback, Trainer
 from lightning.pytorch.plugins import TorchCheckpointIO
 from tqdm import tqdm
 
-from hybrid_sched.io.files import write_bytes
+from hybrid_sched.io.files import write_own
 
 
 class Progress(Callback):
@@ -61,4 +61,4 @@ class WholeFiles(TorchCheckpointIO):
     def save_checkpoint(self, checkpoint: Any, path: Any, storage_options: Any = None) -> None:
         Path(path).parent.mkdir(exist_ok=True)
         torch.save(checkpoint, content := BytesIO())
-        write_bytes(path, content.getvalue(), overwrite=True)
+        write_own(Path(path), content.getvalue())

@@ -34,14 +34,15 @@ class CascadeModule(StagedModule):
 
     def objective(self) -> Objective:
         self.batch = self.batch.to(self.device)
-        return CascadeCost(self.model, self.batch, self.plan.steps, self.run.seed)
+        budget = Budget(self.plan.steps)
+        return CascadeCost(self.model, self.batch, self.batch.prices(budget), budget, self.run.seed)
 
     @torch.no_grad()
     def after_steps(self) -> None:
         """Log the best assignment seen, and draw the soft state of the best restart."""
         model, problem, objective = self.model, self.problem, self.model.settings["objective"]
         loads = problem.loads(model.assignment())
-        self.report("best", {"cost": problem.cost(loads, objective)})
+        self.report("best", {"cost": problem.cost(model.assignment(), objective)})
         self.report(
             "load", {str(k): load for k, load in enumerate(loads[:MAX_LOAD_CURVES].tolist())}
         )
@@ -63,16 +64,20 @@ class CascadeTask:
 
     def __call__(self) -> float:
         """Train and save. Returns the cost of the best assignment."""
+        times = self.problem.times.tobytes() + self.problem.busy_until.tobytes()
+        with self.run.started(sha256(times).hexdigest()):
+            return self._train()
+
+    def _train(self) -> float:
         run, model, problem = self.run, self.model, self.problem
         objective, afresh = model.settings["objective"], run.config["init_from"] is None
         batch = model.prepare(problem, run.seed) if afresh else model.carry_on(problem)
-        run.start(sha256(problem.times.tobytes() + problem.busy_until.tobytes()).hexdigest())
         run.fit(CascadeModule(model, problem, batch, run), watch="best/cost")
 
         prices, machine = batch.prices(Budget())[0, :, 0].numpy(), model.assignment()
         result = checked_result(problem, "rbf_hopfield", objective, machine, prices)
         loads = problem.loads(machine)
-        baseline = problem.cost(problem.loads(min_min(problem)), objective)
+        baseline = problem.cost(min_min(problem), objective)
         scores = {"objective": result.objective, "bound": result.bound, "min_min": baseline}
         run.finish(model, scores | {"loads": loads.tolist(), "assignment": machine.tolist()})
         print(f"{len(problem):,} jobs on {len(loads):,} machines, by {objective}")

@@ -70,8 +70,11 @@ class PolicyTask:
 
     def __call__(self) -> float:
         """Train, test and save. Returns the share of tardy jobs on the validation set."""
+        with self.run.started():
+            return self._train()
+
+    def _train(self) -> float:
         run, model = self.run, self.model
-        run.start()
         print("Running the heuristics and the search, to compare with", file=sys.stderr)
         shops = self.data.shops()
         val, test = (

@@ -1,16 +1,15 @@
 """What may change when a run is resumed, and where its checkpoint stands."""
 
-import pickle
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
-
-import torch
 
 from hybrid_sched.errors import InputError
 from hybrid_sched.optim.plan import Plan
 
-_FREE = ("out", "overwrite", "command", "fingerprint")
+from .folder import flattened, stored_checkpoint
+
+_FREE = ("out", "overwrite", "command", "fingerprint", "imports")
 _FILES = ("data.path", "data.features", "data.costs")
 """These may move, since the fingerprint vouches for what they hold."""
 
@@ -24,7 +23,7 @@ class Reached(NamedTuple):
 
 
 def check_unchanged(old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
-    before, after = dict(_flat(old)), dict(_flat(new))
+    before, after = dict(flattened(old)), dict(flattened(new))
     added = [key for key in after if key.startswith(("model.", "optimizer."))]
     for key in [*before, *added]:
         value, now = before.get(key), after.get(key)
@@ -37,27 +36,17 @@ def check_unchanged(old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
             )
 
 
-def reached(path: Path, stored: Mapping[str, Any], config: Mapping[str, Any]) -> Reached | None:
+def reached(folder: Path, stored: Mapping[str, Any], config: Mapping[str, Any]) -> Reached | None:
     """None if there is no checkpoint yet. `stored` is the config in the run's folder."""
-    if not path.exists():
+    if (checkpoint := stored_checkpoint(folder)) is None:
         return None
-    try:
-        checkpoint = torch.load(path, map_location="cpu", weights_only=True)
-    except (RuntimeError, EOFError, OSError, pickle.UnpicklingError):
-        raise InputError(f"{path} is damaged. Delete it to train again from the start.") from None
     made_under = checkpoint.get("config", stored)
     check_unchanged(made_under, config)
-    plan = Plan.of(made_under["optimizer"], made_under["reports"])
+    # Only the lengths are the checkpoint's. It has no say in what is imported.
+    optimizer = made_under["optimizer"] | {"_target_": config["optimizer"]["_target_"]}
+    plan = Plan.of(optimizer, made_under["reports"])
     if "config" in checkpoint:
         return Reached(checkpoint, checkpoint["global_step"], plan.steps)
     # The first format counts epochs, not steps.
     stage, report = divmod(checkpoint["epoch"], plan.reports)
     return Reached(checkpoint, stage * plan.steps + plan.spans()[report].stop, plan.steps)
-
-
-def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in settings.items():
-        if isinstance(value, Mapping):
-            yield from _flat(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value

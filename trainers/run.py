@@ -8,7 +8,6 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any, TypeVar
 
 import torch
@@ -16,26 +15,25 @@ from lightning import Trainer
 from lightning.fabric.plugins.environments.lightning import LightningEnvironment
 from lightning.pytorch.loggers import TensorBoardLogger
 from lightning.pytorch.strategies import DDPStrategy
-from omegaconf import OmegaConf
 from torch import nn
+from torch.optim import Optimizer
 from torch.utils.data import DataLoader, TensorDataset
 
-from hybrid_sched.compute import one_thread, resolve_device
+from hybrid_sched.compute import one_thread, repeatable, resolve_device
 from hybrid_sched.errors import InputError, seed_number, whole_number
-from hybrid_sched.io.files import remove_partial, write_bytes
+from hybrid_sched.io.files import claimed, remove_partial, write_own
 from hybrid_sched.optim import PopulationOptimizer
 from hybrid_sched.optim.plan import Plan
+from hybrid_sched.targets import pop_target
 from hybrid_sched.zoo.catalogue import create_model, find_model
 from hybrid_sched.zoo.registry import describe
 from hybrid_sched.zoo.storage import RUN_MODEL as MODEL
-from hybrid_sched.zoo.storage import save_model
+from hybrid_sched.zoo.storage import model_bytes
 
 from .callbacks import Checkpoint, Progress, WholeFiles
+from .folder import CHECKPOINT, CONFIG, EVENTS, METRICS, config_bytes
 from .resume import check_unchanged, reached
 from .staged import StagedModule
-
-METRICS, CONFIG = "metrics.json", "config.yaml"
-CHECKPOINT, EVENTS = "checkpoints/last.ckpt", "events.out.tfevents.*"
 
 Data = TypeVar("Data")
 Model = TypeVar("Model", bound=nn.Module)
@@ -75,7 +73,7 @@ class Run:
         reports = whole_number("reports", config["reports"])
         with section("optimizer"):
             self.plan = Plan.of(config["optimizer"], reports)
-            trial = self.plan.optimizer(iter([nn.Parameter(torch.zeros(1))]))
+            trial = _tried(self.plan)
         self.evolves = isinstance(trial, PopulationOptimizer)
         if self.plan.decay and "lr" not in trial.defaults:
             raise InputError("optimizer.decay lowers a learning rate, and this optimizer has none.")
@@ -85,24 +83,22 @@ class Run:
                 f"devices={self.devices} is for training a selector on flow shops by gradients, "
                 "as with optimizer=adam. These settings use one device."
             )
+        if self.devices > 1 and isinstance(trial, torch.optim.LBFGS):
+            raise InputError("L-BFGS steers by the whole loss, so it uses one device.")
         if self.device.type == "cuda":
             resolve_device(f"cuda:{(self.device.index or 0) + self.devices - 1}")
         self.folder = Path(config["out"])
         if self.folder.exists() and not self.folder.is_dir():
             raise InputError(f"out={self.folder} is a file. Give a folder.")
-        own = (MODEL, METRICS, CONFIG, CHECKPOINT, EVENTS)
-        taken = [file.name for pattern in own for file in self.folder.glob(pattern)]
-        if taken and not (resumed or config["overwrite"]):
-            raise InputError(
-                f"{self.folder} already has {taken[0]}. Choose another out=, or add overwrite=true."
-            )
+        self._overwrite = not resumed and config["overwrite"]
+        self._check_free()
         self.logger = _EventsOnly(self.folder, name="", version="", default_hp_metric=False)
 
     def data(self, kind: type[Data], choices: str) -> Data:
         """What the `data` settings describe, which must be of that kind."""
         with section("data"):
             settings = dict(self.config["data"])
-            data = resolve_name(settings.pop("_target_", "builtins.dict"))(**settings)
+            data = pop_target(settings)(**settings) if "_target_" in settings else None
             if not isinstance(data, kind):
                 raise InputError(f"this experiment needs {choices}.")
         return data
@@ -132,27 +128,31 @@ class Run:
             }
         return model
 
-    def start(self, fingerprint: str | None = None) -> None:
-        """Make the folder. A model that is being overwritten stays until the new one is ready.
+    @contextmanager
+    def started(self, fingerprint: str | None = None) -> Iterator[None]:
+        """Make and hold the folder. A model that is overwritten stays until the new one is ready.
 
         A `fingerprint` of data that is read from files must be the same when the run resumes.
         """
         self._reached = None
         if fingerprint is not None:
             self.config["fingerprint"] = fingerprint
-        if self.resumed:
-            if self.resumed.get("fingerprint", fingerprint) != fingerprint:
-                raise InputError("The data has changed since this run began. Start a new run.")
-            check_unchanged(self.resumed, self.config)
-            self._reached = reached(self.folder / CHECKPOINT, self.resumed, self.config)
-        else:
-            for pattern in (CHECKPOINT, METRICS, EVENTS):
-                for stale in self.folder.glob(pattern):
-                    stale.unlink()
-        self.folder.mkdir(parents=True, exist_ok=True)
-        remove_partial(self.folder)
-        remove_partial((self.folder / CHECKPOINT).parent)
-        write_bytes(self.folder / CONFIG, OmegaConf.to_yaml(self.config).encode(), True)
+        with claimed(self.folder):
+            self._check_free()  # another run may have come and gone since the first check
+            if self.resumed:
+                if self.resumed.get("fingerprint", fingerprint) != fingerprint:
+                    raise InputError("The data has changed since this run began. Start a new run.")
+                check_unchanged(self.resumed, self.config)
+                self._reached = reached(self.folder, self.resumed, self.config)
+            else:
+                for pattern in (CHECKPOINT, METRICS, EVENTS):
+                    for stale in self.folder.glob(pattern):
+                        stale.unlink()
+            remove_partial(self.folder)
+            remove_partial((self.folder / CHECKPOINT).parent)
+            self._write(CONFIG, config_bytes(self.config))
+            with repeatable(self.device):
+                yield
 
     def fit(self, module: StagedModule, watch: str) -> None:
         """Train, with the figure named `watch` beside the progress bar."""
@@ -184,8 +184,8 @@ class Run:
 
     def finish(self, model: nn.Module, metrics: dict[str, Any]) -> None:
         """Leave the model and its scores, and give TensorBoard the hyperparameters."""
-        save_model(model, self.folder / MODEL, overwrite=True)
-        write_bytes(self.folder / METRICS, json.dumps(metrics, indent=2).encode() + b"\n", True)
+        self._write(MODEL, model_bytes(model))
+        self._write(METRICS, json.dumps(metrics, indent=2).encode() + b"\n")
         settings = {"name": self.config["name"], "seed": self.seed} | {
             f"{group}/{key}": value
             for group in ("model", "optimizer", "data")
@@ -197,6 +197,32 @@ class Run:
         }
         self.logger.log_hyperparams(settings, scores, step=self.steps_done)
         self.logger.finalize("success")
+
+    def _write(self, name: str, content: bytes) -> None:
+        write_own(self.folder / name, content, self._overwrite)
+
+    def _check_free(self) -> None:
+        own = (MODEL, METRICS, CONFIG, CHECKPOINT, EVENTS)
+        taken = [file.name for pattern in own for file in self.folder.glob(pattern)]
+        if taken and not (self.resumed or self._overwrite):
+            raise InputError(
+                f"{self.folder} already has {taken[0]}. Choose another out=, or add overwrite=true."
+            )
+
+
+def _tried(plan: Plan) -> Optimizer:
+    """One of the plan's optimizers, after a step on a toy, which shows that it can train."""
+    weights, bias = nn.Parameter(torch.ones(1, 1)), nn.Parameter(torch.ones(1))
+    optimizer = plan.optimizer(iter([weights, bias]))
+    if not isinstance(optimizer, Optimizer):
+        raise InputError("_target_ must name a torch Optimizer.")
+    if not isinstance(optimizer, PopulationOptimizer):
+        weights.grad, bias.grad = torch.ones_like(weights), torch.ones_like(bias)
+        try:
+            optimizer.step(lambda: 1.0)
+        except RuntimeError as error:
+            raise InputError(str(error)) from None
+    return optimizer
 
 
 @contextmanager

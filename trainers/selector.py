@@ -54,8 +54,12 @@ class SelectorTask:
 
     def __call__(self) -> float:
         """Train, test and save. Returns the mean cost on the validation set."""
+        stored = self.data.dataset is not None
+        with self.run.started(json.dumps(self.data.settings) if stored else None):
+            return self._train()
+
+    def _train(self) -> float:
         run, model, data = self.run, self.model, self.data
-        run.start(None if data.dataset is None else json.dumps(data.settings))
         print("Preparing the flow shops", file=sys.stderr)
         data.tables(run.device)
         single_best = self._adapt()

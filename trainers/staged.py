@@ -10,6 +10,7 @@ from lightning import LightningModule
 from torch import nn
 from torch.optim import Optimizer
 
+from hybrid_sched.compute import repeatable
 from hybrid_sched.nn.objective import Objective, minimise
 from hybrid_sched.optim import PopulationOptimizer
 from hybrid_sched.optim.plan import Plan
@@ -74,7 +75,8 @@ class StagedModule(LightningModule):
         optimizer = self.trainer.optimizers[list(self.stages).index(self.stage)]
         if self.streams and isinstance(optimizer, PopulationOptimizer):
             optimizer.rescore(optimizer.closure(objective))
-        figures = minimise(objective, optimizer, self.plan, self.span, self.manual_backward)
+        with repeatable(self.device):  # each of DDP's processes has a switch of its own
+            figures = minimise(objective, optimizer, self.plan, self.span, self.manual_backward)
         self.report(self.stage, figures)
         self.after_steps()
 

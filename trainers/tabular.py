@@ -53,8 +53,11 @@ class TabularTask:
 
     def __call__(self) -> float:
         """Returns the mean cost on a quarter of the rows, drawn apart from the folds."""
+        with self.run.started(self.data.table.fingerprint()):
+            return self._train()
+
+    def _train(self) -> float:
         run, model, table = self.run, self.model.to(self.run.device), self.data.table
-        run.start(table.fingerprint())
         folds = [self.data.fold == number for number in self.data.fold.unique()]
         quarter = (
             torch.randperm(len(table), generator=torch.Generator().manual_seed(QUARTER_SEED)) % 4

@@ -4,10 +4,12 @@ import re
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from importlib.resources import files
 from pathlib import Path
 from typing import Any, cast
 
 import hydra
+import yaml
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
@@ -17,6 +19,7 @@ from hydra.errors import HydraException, MissingConfigException, OverrideParseEx
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
+from hybrid_sched.cli.trust import check_code_is_named
 from hybrid_sched.errors import InputError, unknown
 
 Settings = dict[str, Any]
@@ -24,6 +27,8 @@ Settings = dict[str, Any]
 _PACKAGE = "hybrid_sched.conf"
 _PATH_KEYS = ("out", "data.path", "data.features", "data.costs", "init_from")
 _LITERAL_KEYS = ("data.decimal", "data.separator", "executor.address")
+_TASK_KEYS = {"PolicyTask": ["batch_jobs"]}
+"""Settings that only one task reads, and that its experiment brings."""
 
 
 def quote_paths(overrides: Sequence[str], config_dir: Path | None = None) -> list[str]:
@@ -52,14 +57,7 @@ def compose(name: str, overrides: Sequence[str]) -> Settings:
     with _hydra(name, overrides):
         config = hydra.compose(name, list(overrides), return_hydra_config=True)
         HydraConfig.instance().set_config(config)
-        return _plain(config)
-
-
-def stored(path: Path) -> Settings:
-    """The settings that a run wrote."""
-    if not path.is_file():
-        raise InputError(f"{path.parent} is not a run folder: it has no {path.name}.")
-    return cast(Settings, OmegaConf.to_container(OmegaConf.load(path)))
+        return _plain(name, config)
 
 
 def resumed(name: str, earlier: Settings, overrides: Sequence[str]) -> Settings:
@@ -75,8 +73,9 @@ def resumed(name: str, earlier: Settings, overrides: Sequence[str]) -> Settings:
                 raise InputError("resume= goes on with one run, so give each setting one value.")
             OmegaConf.update(config, change.key_or_group, change.value(), merge=False)
         settings = cast(Settings, OmegaConf.to_container(config))
+    check_code_is_named(settings, [change.key_or_group for change in parsed])
     added = [word for word in overrides if word.startswith(("optimizer.gen", "optimizer.steps"))]
-    return settings | {"command": " ".join([earlier["command"], *added])}
+    return settings | {"command": " ".join([str(earlier["command"]), *added])}
 
 
 def as_yaml(settings: Settings) -> str:
@@ -97,7 +96,7 @@ def sweep(
     def job(config: DictConfig) -> float:
         current = HydraConfig.get()
         print(f"\nRun {current.job.num}: {' '.join(current.overrides.task)}")
-        return task(_plain(config) | {"out": str(folder / str(current.job.num))})()
+        return task(_plain(name, config) | {"out": str(folder / str(current.job.num))})()
 
     with _hydra(name, overrides) as launcher:
         launcher.multirun(name, job, [*overrides, f"hydra.sweep.dir={_literal(folder)}"])
@@ -109,14 +108,33 @@ def _literal(text: object) -> str:
     return QuotedString(plain, Quote.single).with_quotes()
 
 
-def _plain(config: DictConfig) -> Settings:
+def _plain(name: str, config: DictConfig) -> Settings:
     own = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
     settings = cast(Settings, OmegaConf.to_container(own, resolve=True, throw_on_missing=True))
+    _check_keys(name, settings, OmegaConf.to_yaml(own))
     if not isinstance(settings["overwrite"], bool):
         raise InputError(f"overwrite must be true or false, not {settings['overwrite']!r}.")
     if "command" in settings:
         settings["command"] += "".join(f" {shlex.quote(word)}" for word in _as_typed(config))
     return settings
+
+
+def _check_keys(name: str, settings: Settings, unresolved: str) -> None:
+    """Refuse a top-level key that nothing reads. Those in a section are checked by their reader."""
+    task = str(settings.get("task", "hybrid_sched."))
+    if not task.startswith("hybrid_sched."):
+        return  # a task of the user's own may read any
+    primary = yaml.safe_load((files(_PACKAGE) / f"{name}.yaml").read_text(encoding="utf-8"))
+    groups = [key for item in primary.pop("defaults", []) if isinstance(item, dict) for key in item]
+    known = [key for key in [*primary, *groups] if key.isidentifier()]
+    known = [key for key in dict.fromkeys(known) if key not in ("hydra", "experiment")]
+    known += _TASK_KEYS.get(task.rpartition(".")[2], [])
+    if "experiment" in settings:
+        raise InputError("The experiment's file must begin with the line: # @package _global_")
+    for key in settings:
+        interpolated = re.search(rf"\$\{{(oc\.select:|\.*){re.escape(str(key))}\b", unresolved)
+        if key not in known and not interpolated:
+            raise unknown("setting", key, known)
 
 
 def _as_typed(config: DictConfig) -> Iterator[str]:

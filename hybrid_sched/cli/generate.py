@@ -12,9 +12,9 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from pkgutil import resolve_name
 
 from hybrid_sched.errors import InputError
+from hybrid_sched.targets import pop_target
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -34,10 +34,12 @@ def run(arguments: Namespace) -> None:
 
     try:
         recipe = Recipe.of(**settings["data"])
-        executor = resolve_name(settings["executor"].pop("_target_"))(**settings["executor"])
+        executor = pop_target(settings["executor"])(**settings["executor"])
     except TypeError as error:
         raise InputError(f"In the settings: {error}.") from None
-    remote = settings["executor"].get("address") and settings["device"] == "cuda"
+    remote = settings["executor"].get("address") and str(settings["device"]).startswith("cuda")
+    if remote and settings["device"] != "cuda":
+        raise InputError("A cluster gives each task a GPU of its own choosing. Use device=cuda.")
     folder = Path(settings["out"])
     device = torch.device("cuda") if remote else resolve_device(settings["device"])
     made = produce(folder, recipe, executor, device, settings["overwrite"])

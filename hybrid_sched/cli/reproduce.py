@@ -22,15 +22,13 @@ def run(arguments: Namespace) -> None:
     seeds = range(whole_number("seeds", settings["seeds"], most=100))
     replicates = whole_number("replicates", settings["replicates"], least=2, most=100)
     folder = Path(settings["out"])
-    if folder.is_dir() and any(folder.iterdir()) and not settings["overwrite"]:
-        raise InputError(f"{folder} is not empty. Choose another out=, or add overwrite=true.")
     recipes = {
         (title, variant): config.compose("train", [*base, *change])
         for title, base in settings["settings"].items()
         for variant, change in settings["variants"].items()
     }
-    folder.mkdir(parents=True, exist_ok=True)
 
+    from hybrid_sched.io.files import LOCK, claimed
     from hybrid_sched.reproduce import report
 
     preface = (
@@ -38,7 +36,10 @@ def run(arguments: Namespace) -> None:
         f"{600 * replicates:,} flow shops. Paper settings are those of the experiment named paper. "
         "Rates and shares are percentages."
     )
-    parts = report.sections(recipes, replicates, seeds)
-    report.write(parts, folder, preface, settings["overwrite"])
+    with claimed(folder):
+        if any(file.name != LOCK for file in folder.iterdir()) and not settings["overwrite"]:
+            raise InputError(f"{folder} is not empty. Choose another out=, or add overwrite=true.")
+        parts = report.sections(recipes, replicates, seeds)
+        report.write(parts, folder, preface, settings["overwrite"])
     print(parts[0].table.to_string(float_format="{:.2f}".format, na_rep=""))
     print(f"\nThe report is {folder / report.PAGE}")

@@ -19,11 +19,11 @@ examples:
 import re
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 from hybrid_sched.cli.words import import_modules
 from hybrid_sched.errors import InputError
+from hybrid_sched.targets import find_target
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -44,7 +44,7 @@ def run(arguments: Namespace) -> None:
         raise InputError("init_from= brings its own model settings, so give no model= or model.*.")
     if folders:
         folder = Path(folders[-1].removeprefix("resume=")).expanduser()
-        earlier = config.stored(folder / "config.yaml")
+        earlier = find_target("hybrid_sched.trainers.folder:stored_config")(folder)
         settings = config.resumed("train", earlier, overrides)
         if arguments.multirun or (
             "out" in keys and Path(settings["out"]).resolve() != folder.resolve()
@@ -64,4 +64,4 @@ def run(arguments: Namespace) -> None:
 
 def _task(settings: dict[str, Any], earlier: dict[str, Any] | None = None) -> Any:
     import_modules(settings["imports"])
-    return resolve_name(settings["task"])(settings, earlier)
+    return find_target(settings["task"])(settings, earlier)

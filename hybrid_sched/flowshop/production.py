@@ -19,7 +19,7 @@ from hybrid_sched.flowshop.shards import (
     Recipe,
     make_shards,
 )
-from hybrid_sched.io.files import remove_partial, write_bytes
+from hybrid_sched.io.files import claimed, remove_partial, write_own
 
 GROUPS = {"cpu": 1, "cuda": 22}
 """Shards that are labelled together: about one chunk of the simulator's."""
@@ -29,26 +29,31 @@ def produce(
     folder: Path, recipe: Recipe, executor: Executor, device: torch.device, overwrite: bool = False
 ) -> int:
     """Make the missing and damaged shards, and return how many those were."""
-    dataset = _claim(folder, recipe, overwrite)
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"out={folder} is a file. Give a folder.")
+    with claimed(folder):
+        return _fill(_prepare(folder, recipe, overwrite), executor, device, overwrite)
+
+
+def _fill(dataset: Dataset, executor: Executor, device: torch.device, overwrite: bool) -> int:
+    recipe = dataset.recipe
     missing = [number for number in range(recipe.shards) if not _sound(dataset, number)]
     size = GROUPS[device.type]
     groups = [missing[first : first + size] for first in range(0, len(missing), size)]
-    work = partial(make_shards, recipe, device=str(device))
+    work = partial(make_shards, recipe)
     with (
         tqdm(total=recipe.shards, initial=recipe.shards - len(missing), unit=" shards") as bar,
         closing(executor(work, groups, device)) as made,
     ):
         for numbers, contents in made:
             for number, content in zip(numbers, contents, strict=True):
-                write_bytes(dataset.path(number), content, overwrite=True)
+                write_own(dataset.path(number), content, overwrite)
             bar.update(len(numbers))
     return len(missing)
 
 
-def _claim(folder: Path, recipe: Recipe, overwrite: bool) -> Dataset:
+def _prepare(folder: Path, recipe: Recipe, overwrite: bool) -> Dataset:
     """A folder that holds another dataset is taken only with `overwrite`. One may grow, though."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"out={folder} is a file. Give a folder.")
     if not overwrite and (any(folder.glob(SHARDS)) or _foreign(folder)):
         for name, old in Dataset.open(folder).recipe.settings.items():
             new = recipe.settings[name]
@@ -57,10 +62,9 @@ def _claim(folder: Path, recipe: Recipe, overwrite: bool) -> Dataset:
                     f"{folder} has a dataset with data.{name}={old}. "
                     "Choose another out=, or add overwrite=true."
                 )
-    folder.mkdir(parents=True, exist_ok=True)
     remove_partial(folder)
     manifest = {"version": FORMAT_VERSION, "data": recipe.settings}
-    write_bytes(folder / MANIFEST, json.dumps(manifest).encode() + b"\n", overwrite=True)
+    write_own(folder / MANIFEST, json.dumps(manifest).encode() + b"\n", overwrite)
     dataset = Dataset(folder, recipe)
     if overwrite:
         for stale in set(folder.glob(SHARDS)) - set(map(dataset.path, range(recipe.shards))):

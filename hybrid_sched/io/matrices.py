@@ -5,12 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from hybrid_sched.arrays import Floats
+from hybrid_sched.arrays import MAX_VALUES, Floats
 from hybrid_sched.errors import InputError, choice, whole_number
 from hybrid_sched.io.files import PathLike
-
-MAX_PAIRS = 50_000_000
-"""Limit on jobs × machines."""
 
 MAX_BYTES = 300_000_000
 
@@ -18,9 +15,9 @@ MAX_BYTES = 300_000_000
 def check_shape(jobs: int, machines: int) -> None:
     if not jobs or not machines:
         raise InputError("There must be at least one job and one machine.")
-    if jobs * machines > MAX_PAIRS:
+    if jobs * machines > MAX_VALUES:
         raise InputError(
-            f"{jobs:,} jobs on {machines:,} machines is past the limit of {MAX_PAIRS:,} pairs."
+            f"{jobs:,} jobs on {machines:,} machines is past the limit of {MAX_VALUES:,} pairs."
         )
 
 

@@ -5,10 +5,16 @@ import io
 import re
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date, datetime, timedelta
+from types import SimpleNamespace
+from typing import Any
 
+from hybrid_sched.errors import InputError
 from hybrid_sched.io.cells import Cell, as_text
 
 Columns = Mapping[str, Sequence[Cell]]
+
+SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS = 1_048_575, 16_384, 32_767
+"""Excel's limits. The rows are those below the headings."""
 
 _FORMULA = re.compile(r"(?![-+]?\d+([.,]\d+)?$)\s*[-+=@]")
 _NUMBER_FORMATS = {datetime: "ddd yyyy-mm-dd hh:mm", date: "ddd yyyy-mm-dd", timedelta: "[h]:mm"}
@@ -17,51 +23,85 @@ _MARKED, _WIDEST = "#fde0c5", 50
 
 def as_csv(columns: Columns) -> bytes:
     """UTF-8. Excel reads accents only after a byte-order mark, so any such file gets one."""
-    text = io.StringIO()
-    cells = [_csv_column([name, *values]) for name, values in columns.items()]
-    csv.writer(text, lineterminator="\n").writerows(zip(*cells, strict=True))
-    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")
+    cells, lines = [_csv_column([name, *values]) for name, values in columns.items()], list[str]()
+    # The writer quotes only the line breaks that it ends its own rows with, so it is given both.
+    writer = csv.writer(SimpleNamespace(write=lines.append), lineterminator="\r\n")
+    writer.writerows(zip(*cells, strict=True))
+    text = "".join(line.removesuffix("\r\n") + "\n" for line in lines)
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
 def as_xlsx(title: str, columns: Columns, marked: Collection[int], notes: Sequence[str]) -> bytes:
-    """A sheet with the `marked` rows shaded, and another with the notes."""
+    """A sheet with the `marked` rows shaded, and another with the notes.
+
+    Rows that do not fit on one sheet go on in the next.
+
+    Raises:
+        InputError: If a text is too long for a cell, or there are too many columns for a sheet.
+    """
     from xlsxwriter import Workbook
 
-    content = io.BytesIO()
+    _check_fits(columns)
+    content, rows = io.BytesIO(), len(next(iter(columns.values())))
     with Workbook(content, {"in_memory": True, "remove_timezone": True}) as book:
-        sheet, bold = book.add_worksheet(title), book.add_format({"bold": True, "bottom": 1})
-        styles = {
-            (kind, shaded): book.add_format(
-                {"num_format": _NUMBER_FORMATS.get(kind, "General")}
-                | ({"bg_color": _MARKED} if shaded else {})
-            )
-            for kind in (*_NUMBER_FORMATS, float)
-            for shaded in (False, True)
-        }
-        for column, (name, cells) in enumerate(columns.items()):
-            sheet.write_string(0, column, name, bold)
-            for row, cell in enumerate(cells):
-                style = styles.get((type(cell), row in marked), styles[float, row in marked])
-                if isinstance(cell, int | float) and abs(cell) < 1e15:
-                    sheet.write_number(row + 1, column, cell, style)
-                elif type(cell) in _NUMBER_FORMATS:
-                    sheet.write_datetime(row + 1, column, cell, style)
-                elif cell == "":
-                    sheet.write_blank(row + 1, column, None, style)
-                else:
-                    sheet.write_string(row + 1, column, _not_rich(as_text(cell)), style)
-            longest = max(len(as_text(cell)) for cell in [name, *cells[:1000]])
-            sheet.set_column(column, column, min(longest + 5, _WIDEST))
-        sheet.freeze_panes(1, 0)
-        sheet.autofilter(0, 0, len(cells), len(columns) - 1)
-        sheet.repeat_rows(0)
-        sheet.set_landscape()
-        sheet.fit_to_pages(1, 0)
+        for number, first in enumerate(range(0, max(rows, 1), SHEET_ROWS), 1):
+            sheet = book.add_worksheet(title if number == 1 else f"{title} {number}")
+            _fill(book, sheet, columns, range(first, min(first + SHEET_ROWS, rows)), marked)
         if notes:
             about, fixed = book.add_worksheet("Summary"), book.add_format({"font_name": "Consolas"})
-            for row, line in enumerate(notes):
-                about.write_string(row, 0, line, fixed)
+            pieces = (
+                line[at : at + CELL_CHARACTERS - 1]
+                for line in notes
+                for at in range(0, len(line) or 1, CELL_CHARACTERS - 1)
+            )
+            for row, piece in enumerate(pieces):
+                about.write_string(row, 0, _not_rich(piece), fixed)
     return content.getvalue()
+
+
+def _check_fits(columns: Columns) -> None:
+    if len(columns) > SHEET_COLUMNS:
+        raise InputError(f"A sheet holds {SHEET_COLUMNS:,} columns at most. Save it as .csv.")
+    for name, cells in columns.items():
+        for cell in (name, *cells):
+            if isinstance(cell, str) and len(_not_rich(cell)) > CELL_CHARACTERS:
+                raise InputError(
+                    f"Column {name[:40]!r} has a text of {len(cell):,} characters, which begins "
+                    f"{cell[:20]!r}. A cell holds {CELL_CHARACTERS:,} at most. Save it as .csv."
+                )
+
+
+def _fill(book: Any, sheet: Any, columns: Columns, rows: range, marked: Collection[int]) -> None:
+    """Write the headings and those rows."""
+    bold = book.add_format({"bold": True, "bottom": 1})
+    styles = {
+        (kind, shaded): book.add_format(
+            {"num_format": _NUMBER_FORMATS.get(kind, "General")}
+            | ({"bg_color": _MARKED} if shaded else {})
+        )
+        for kind in (*_NUMBER_FORMATS, float)
+        for shaded in (False, True)
+    }
+    for column, (name, cells) in enumerate(columns.items()):
+        sheet.write_string(0, column, _not_rich(name), bold)
+        for line, row in enumerate(rows, 1):
+            cell = cells[row]
+            style = styles.get((type(cell), row in marked), styles[float, row in marked])
+            if isinstance(cell, int | float) and abs(cell) < 1e15:
+                sheet.write_number(line, column, cell, style)
+            elif type(cell) in _NUMBER_FORMATS:
+                sheet.write_datetime(line, column, cell, style)
+            elif cell == "":
+                sheet.write_blank(line, column, None, style)
+            else:
+                sheet.write_string(line, column, _not_rich(as_text(cell)), style)
+        longest = max(len(as_text(cell)) for cell in [name, *cells[:1000]])
+        sheet.set_column(column, column, min(longest + 5, _WIDEST))
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, len(rows), len(columns) - 1)
+    sheet.repeat_rows(0)
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
 
 
 def _csv_column(cells: Sequence[Cell]) -> list[str]:

@@ -18,6 +18,11 @@ RUN_MODEL = "model.safetensors"
 
 def save_model(model: nn.Module, path: PathLike, overwrite: bool = False) -> None:
     """Write the model's weights, the settings that rebuild it, and its `card` if it has one."""
+    write_bytes(path, model_bytes(model), overwrite)
+
+
+def model_bytes(model: nn.Module) -> bytes:
+    """The content of the model's file."""
     name, settings = describe(model)
     header = {
         "model": name,
@@ -25,7 +30,7 @@ def save_model(model: nn.Module, path: PathLike, overwrite: bool = False) -> Non
         "settings": settings,
         "card": getattr(model, "card", {}),
     }
-    write_bytes(path, pack_tensors("model", FORMAT_VERSION, model.state_dict(), header), overwrite)
+    return pack_tensors("model", FORMAT_VERSION, model.state_dict(), header)
 
 
 def load_model(path: PathLike, **settings: Any) -> nn.Module:

@@ -144,6 +144,13 @@ def test_other_peoples_logs_are_safe(cli, out):
         ("optimizer.generations=0", "generations"),
         ("optimizer.population=many", "population"),
         ("optimizer=adam optimizer.lr=-1", "learning rate"),
+        ("optimizer._target_=torch.optim.LBFGS", "optimizer settings"),
+        ("optimizer._target_=torch.optim.Adan", "Cannot import"),
+        (
+            "optimizer=adam optimizer._target_=torch.optim.SparseAdam ~optimizer.weight_decay",
+            "dense",
+        ),
+        ("+seeed=3", "Did you mean 'seed'"),
         ("model.hidden=0", "hidden"),
         ("+model.depth=2", "depth"),
         ("data.replicates=1", "replicates"),
@@ -166,3 +173,10 @@ def test_a_mistake_gets_one_message_before_any_work(cli, words, message):
     assert (status, output, error.count("\n")) == (2, "", 1)
     assert message in error
     assert not list(Path().iterdir())
+
+
+def test_an_optimizer_that_needs_a_closure_trains(cli):
+    lbfgs = "optimizer=adam", "optimizer._target_=torch.optim.LBFGS", "~optimizer.weight_decay"
+    assert cli("train", *SMALL, *lbfgs, "optimizer.steps=6", "out=run")[0] == 0
+    losses = EventAccumulator("run").Reload().Scalars("tier1/loss")
+    assert losses[-1].value < losses[0].value
