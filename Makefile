@@ -32,6 +32,7 @@ benchmarks: install
 	$(BIN)/python benchmarks/learned.py
 	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/assignment.py $(DATA)
+	$(BIN)/python benchmarks/time_limits.py
 	$(BIN)/python benchmarks/planning.py
 	$(BIN)/python benchmarks/search.py $(DATA)
 	$(if $(DATA),$(BIN)/python benchmarks/rivals.py $(DATA))

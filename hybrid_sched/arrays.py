@@ -17,28 +17,51 @@ Integers = NDArray[np.int64]
 MAX_TIME = 10**15
 """Limit on times: whole numbers up to it are exact in a float."""
 
+MAX_VALUES = 50_000_000
+"""Limit on the numbers in one list or table, such as jobs × machines."""
+
+FLOAT_NOISE = 1e-11
+"""More than the relative error of any sum of floats here."""
+
 _FINEST = 1_080_000
 """Parts of a unit that `grain` can find: four decimals, or the seconds of an hour."""
+
+
+def shape_of(values: Any) -> tuple[int, ...]:
+    """The shape of an array, a tensor or nested lists, found without copying them."""
+    if hasattr(values, "shape"):
+        return tuple(values.shape)
+    if isinstance(values, list | tuple | range):
+        return (len(values), *shape_of(values[0])) if values else (0,)
+    return ()
 
 
 def as_floats(what: str, values: Any, ndim: int = 1) -> Floats:
     """A read-only float64 copy of `values`, which must have `ndim` axes."""
     shape = "a list" if ndim == 1 else "a table"
+    if (size := math.prod(shape_of(values))) > MAX_VALUES:
+        raise InputError(f"{what} has {size:,} numbers, past the limit of {MAX_VALUES:,}.")
     try:
         array = np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
         text = array.dtype == object and any(isinstance(value, str) for value in array.flat)
         if text or array.dtype.kind not in "iufO":
             raise TypeError("it holds text, dates or truth values")
-        if array.dtype in (np.float16, np.float32):
-            # Widening would turn a float32 0.1 into 0.10000000149; its shortest spelling does not.
-            array = array.astype(str)
         numbers = array.astype(np.float64, order="C")
+        if array.dtype in (np.float16, np.float32):
+            _respell(numbers.reshape(-1), array.dtype)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{what} must be {shape} of numbers: {error}.") from None
     if numbers.ndim != ndim:
         raise InputError(f"{what} must be {shape} of numbers, but its shape is {numbers.shape}.")
     numbers.flags.writeable = False
     return numbers
+
+
+def _respell(numbers: Floats, narrow: np.dtype[Any]) -> None:
+    """Widening turned a float32 0.1 into 0.10000000149. Its shortest spelling does not."""
+    for block in blocks(numbers):
+        fractions = block != np.rint(block)
+        block[fractions] = block[fractions].astype(narrow).astype(str)
 
 
 def as_names(what: str, names: Any, count: int) -> tuple[Hashable, ...] | range:
@@ -79,9 +102,22 @@ def grain(*arrays: Floats) -> float:
     return 0.0
 
 
+def least_positive(values: Floats) -> float:
+    """The least value above 0, or inf."""
+    return float(values.min(initial=np.inf, where=values > 0))
+
+
+def noise(total: float, finest: float) -> float:
+    """By how much two sums near `total` may differ and still count as equal.
+
+    It stays far below the `finest` term, so that beside a huge term the small ones still count.
+    """
+    return min(FLOAT_NOISE * total, finest / 1000)
+
+
 def rounded_up(bound: float, grain: float) -> float:
     """A lower bound on a multiple of `grain`, raised to one, unless only rounding lifts it over."""
     if not grain:
         return bound
     grains = bound / grain
-    return math.ceil(grains - min(1e-11 * grains, 0.5)) * grain
+    return math.ceil(grains - min(FLOAT_NOISE * grains, 0.5)) * grain

@@ -1,5 +1,6 @@
 """A solved problem. Every schedule is checked, and its objective recomputed from its times."""
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from hybrid_sched.arrays import Floats, Integers
+from hybrid_sched.arrays import FLOAT_NOISE, Floats, Integers, least_positive, noise
 from hybrid_sched.assignment.problem import AssignmentProblem
 from hybrid_sched.flowshop.problem import FlowShopProblem
 from hybrid_sched.io.files import PathLike
@@ -16,9 +17,6 @@ from hybrid_sched.io.files import PathLike
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
-
-FLOAT_NOISE = 1e-11
-"""With fractional times, a bound this close to the objective, relatively, is equal to it."""
 
 
 class ScheduleError(RuntimeError):
@@ -74,9 +72,12 @@ class Result:
             shops, methods, bounds, firsts.tolist(), counts, strict=True
         ):
             own = slice(first, first + len(shop.jobs))
-            value = count if shop.weight is None else float(shop.weight[tardy[own]].sum())
+            value, finest = count, 1.0
+            if shop.weight is not None:
+                value, finest = math.fsum(shop.weight[tardy[own]]), least_positive(shop.weight)
             times = used[:, own], starts[:, own], ends[:, own]
-            results.append(cls(shop, method, value, _met(bound, value), *times, tardy[own]))
+            proved = _met(bound, value, finest)
+            results.append(cls(shop, method, value, proved, *times, tardy[own]))
         return results
 
     @classmethod
@@ -101,10 +102,11 @@ class Result:
         for job, (where, time) in enumerate(zip(machine.tolist(), work.tolist(), strict=True)):
             start[job] = loads[where]
             loads[where] += time
-        first, value = problem.first_free, problem.from_zero.cost(np.array(loads), objective)
+        first, value = problem.first_free, problem.from_zero.cost(machine, objective)
         origin = first if objective == "makespan" else 0
-        starts, ends = first + start[None], first + (start + work)[None]
-        bound, tardy = origin + _met(bound, value), np.zeros(count, dtype=bool)
+        starts, ends = (np.where(work > 0, first + each, 0)[None] for each in (start, start + work))
+        bound = origin + _met(bound, value, problem.finest(objective))
+        tardy = np.zeros(count, dtype=bool)
         times = machine[None], starts, ends
         return cls(problem, method, origin + value, bound, *times, tardy, objective)
 
@@ -180,9 +182,7 @@ def _require_no_overlap(machine: Integers, start: Integers, end: Integers) -> No
     _require(apart.all(), "two jobs overlap on a machine")
 
 
-def _met(bound: float, objective: float) -> float:
+def _met(bound: float, objective: float, finest: float) -> float:
     """The bound; the objective itself where only rounding parts them."""
-    if abs(objective - bound) <= min(FLOAT_NOISE * objective, 0.5):
-        return objective
-    _require(bound < objective, "the bound is above the objective")
-    return bound
+    _require(bound <= objective * (1 + FLOAT_NOISE), "the bound is above the objective")
+    return objective if objective - bound <= noise(objective, finest) else bound

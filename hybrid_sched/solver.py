@@ -54,6 +54,10 @@ def solve(
         time_limit: Seconds for each problem, for the methods that iterate.
         iterations: Their number of steps. With a seed, and no time limit, the result is repeatable.
         options: Those of the method, such as `objective="balance"` or `model=`.
+
+    Raises:
+        KeyboardInterrupt: On Ctrl-C. Its `results` lists each problem's best result so far, or
+            None where there is none yet.
     """
     single = (
         not isinstance(problem, Iterable) or isinstance(problem, str) or hasattr(problem, "columns")
@@ -77,9 +81,14 @@ def solve(
     table = METHODS[kinds[0]]
     if kinds[0] is FlowShopProblem and request.method.count("-") == 2:  # it may be a user's own
         table = table | {request.method: "flowshop:heuristic"}
-    run = resolve_name(f"hybrid_sched.methods.{table[choice('method', request.method, table)]}")
-    _check_options(request.method, run, options)
-    results: list[Result] = run(problems, request, **options)
+    home = table[choice("method", request.method, table)]
+    try:
+        run = resolve_name(f"hybrid_sched.methods.{home}")
+        _check_options(request.method, run, options)
+        results: list[Result] = run(problems, request, **options)
+    except KeyboardInterrupt as interrupt:
+        vars(interrupt)["results"] = [request.finished.get(n) for n in range(len(problems))]
+        raise
     return results[0] if single else results
 
 

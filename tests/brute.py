@@ -26,7 +26,10 @@ def cost(problem, machine_of, objective):
     for times, machine in zip(problem.times, machine_of, strict=True):
         loads[machine] += times[machine]
     ideal = (sum(map(min, problem.times)) + sum(problem.busy_until)) / len(loads)
-    return max(loads) if objective == "makespan" else sum((x - ideal) ** 2 for x in loads) / 2
+    if objective == "balance":
+        return sum((x - ideal) ** 2 for x in loads) / 2
+    jobs = zip(problem.times, machine_of, strict=True)
+    return max(loads[machine] if times[machine] else 0 for times, machine in jobs)
 
 
 def best_assignment(problem, objective):

@@ -1,7 +1,7 @@
 """Assignment instances as tensors, for the networks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Self
 
@@ -9,6 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from hybrid_sched.arrays import blocks
+from hybrid_sched.assignment.bounds import level
 from hybrid_sched.assignment.prices import refine
 from hybrid_sched.assignment.problem import AssignmentProblem
 from hybrid_sched.budget import Budget
@@ -35,8 +37,11 @@ class LoadBatch:
         times = np.zeros(shape, dtype=np.float32)
         units = np.array([_unit(each) for each in problems])
         for padded, problem, unit in zip(times, problems, units, strict=True):
-            usable = problem.times <= problem.longest_useful
-            padded[:, : len(problem)] = np.where(usable, problem.times, np.inf).T / unit
+            first = 0
+            for block in blocks(problem.times):
+                usable = np.where(block <= problem.longest_useful, block / unit, np.inf)
+                padded[:, first : first + len(block)] = usable.T
+                first += len(block)
         busy = np.stack([each.busy_until for each in problems]) / units[:, None]
         ideal = np.array([each.ideal_load for each in problems]) / units
         whole, busy_, ideal_ = (
@@ -50,15 +55,36 @@ class LoadBatch:
         return type(self)(*(tensor.to(device) for tensor in vars(self).values()))
 
     def prices(self, budget: Budget) -> Tensor:
-        """The equilibrium's, float64 [instances, machines, 1], in half the time at most."""
-        times = (self.times + self.barred).mT.cpu().double().contiguous().numpy()
+        """The equilibrium's, float64 [instances, machines, 1], in half the time that is left."""
         busy = self.busy[..., 0].cpu().double().numpy()
-        times.flags.writeable = busy.flags.writeable = False  # as the kernels' types say
-        prices = np.full_like(busy, 1 / busy.shape[1])
-        for _ in zip_longest(*map(refine, times, busy, prices)):
-            if budget.spent > 0.5:
-                break
+        prices, halfway = np.full_like(busy, 1 / busy.shape[1]), (1 + budget.spent) / 2
+        if halfway < 1:
+            times = (self.times + self.barred).mT.cpu().contiguous().double().numpy()
+            times.flags.writeable = busy.flags.writeable = False  # as the kernels' types say
+            for _ in zip_longest(*map(refine, times, busy, prices)):
+                if budget.spent > halfway:
+                    break
         return torch.from_numpy(prices)[..., None].to(self.busy.device)
+
+    def priced(self, prices: Tensor) -> Tensor:
+        """What each pair costs at those prices: [instances, machines, jobs]."""
+        return torch.addcmul(self.barred, self.times, prices.to(self.times))
+
+    def for_makespan(self, prices: Tensor) -> Self:
+        """A batch whose largest load stands for this one's makespan, given its `prices`.
+
+        A machine that is busy past the priced bound counts only if it gets a job. So it is taken
+        to be free at the bound, and each job on it is charged the rest of the wait.
+        """
+        if not self.busy.any():
+            return self
+        work = self.priced(prices).amin(dim=1).sum(dim=1)
+        arrays = (each.cpu().double().numpy() for each in (work, prices[..., 0], self.busy[..., 0]))
+        bound = self.busy.new_tensor(list(map(level, *arrays)))[:, None, None]
+        # A charge as large as the bound deters as well as any, and keeps gradients moderate.
+        charge = torch.minimum((self.busy - bound).clamp(min=0), bound)
+        times = self.times + charge * (self.times > 0)
+        return replace(self, times=times, busy=torch.minimum(self.busy, bound))
 
     def loads(self, shares: Tensor) -> Tensor:
         """[..., machines, 1], for each job's `shares` of the machines [..., machines, jobs]."""
@@ -67,9 +93,9 @@ class LoadBatch:
     def hard_cost(self, machine: Tensor, objective: str) -> Tensor:
         """[...], for each job's `machine` [..., 1, jobs]."""
         shape = *machine.shape[:-3], *self.times.shape
-        return self.cost(
-            self.loads(self.times.new_zeros(shape).scatter_(-2, machine, 1)), objective
-        )
+        work = self.times.new_zeros(shape).scatter_(-2, machine, 1).mul_(self.times).sum(-1, True)
+        loads = work + self.busy
+        return self.cost(loads * (work > 0) if objective == "makespan" else loads, objective)
 
     def cost(self, loads: Tensor, objective: str) -> Tensor:
         """[...], for `loads` [..., machines, 1]."""
@@ -88,7 +114,7 @@ class BestSeen:
     def __init__(self, batch: LoadBatch, objective: str) -> None:
         self._batch, self._objective = batch, objective
         self.cost = torch.full_like(batch.ideal[:, 0, 0], torch.inf)  # [instances]
-        self.machine = batch.barred.argmin(dim=1)  # [instances, jobs]
+        self.machine = torch.zeros_like(batch.times[:, 0], dtype=torch.int64)  # [instances, jobs]
 
     def offer(self, states: Tensor) -> None:
         """Consider each job on its highest state [restarts, instances, machines, jobs]."""

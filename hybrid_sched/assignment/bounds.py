@@ -1,8 +1,11 @@
 """Proved lower bounds, from any prices on the machines.
 
-For prices w, every assignment has Σ w·load ≥ D = Σ w·busy + the sum over jobs of the least w·time.
-With w ≥ 0, the makespan is therefore at least D / Σ w. By Cauchy and Schwarz, for any w,
-`balance` is at least (D − P̄ Σ w)² / 2|w|² when that difference is positive.
+Let W be the sum over jobs of the least w·time, for prices w ≥ 0. By a makespan T, a machine can do
+T − busy of work, or none if it is still busy then. So T is at least the *level* at which that room,
+at those prices, adds up to W.
+
+For any w, every assignment has Σ w·load ≥ D = W + Σ w·busy. By Cauchy and Schwarz, `balance` is
+therefore at least (D − P̄ Σ w)² / 2|w|² when that difference is positive.
 
 Time is counted from when the first machine is free: give these functions `problem.from_zero`.
 """
@@ -10,7 +13,7 @@ Time is counted from when the first machine is free: give these functions `probl
 import numpy as np
 
 from hybrid_sched.arrays import Floats, Integers, blocks, rounded_up
-from hybrid_sched.assignment.problem import AssignmentProblem
+from hybrid_sched.assignment.problem import AssignmentProblem, ends
 from hybrid_sched.result import Result
 
 ROUNDING = 1e-12
@@ -27,21 +30,34 @@ def speeds(problem: AssignmentProblem) -> Floats:
 
 
 def priced_work(problem: AssignmentProblem, prices: Floats) -> float:
-    """D, less its rounding error."""
-    terms = [prices * problem.busy_until]
+    """W, less its rounding error."""
+    terms = []
     for times in blocks(problem.times):
         allowed = times <= problem.longest_useful
         priced = np.multiply(times, prices, out=np.full_like(times, np.inf), where=allowed)
         terms.append(priced.min(axis=1))
-    joined = np.concatenate(terms)
-    return float(joined.sum() - ROUNDING * np.abs(joined).sum())
+    return _lowered_sum(np.concatenate(terms))
+
+
+def level(work: float, prices: Floats, busy: Floats) -> float:
+    """The earliest time by which the machines have room for that priced work.
+
+    The first k machines to fall free would be done at their priced mean load. Any that are still
+    busy then only raise that mean, so the level is the least of these means.
+    """
+    if work <= 0:
+        return 0.0
+    order = busy.argsort()
+    with np.errstate(divide="ignore"):
+        means = (work + (prices * busy)[order].cumsum()) / prices[order].cumsum()
+    return float(means.min())
 
 
 def priced_bound(problem: AssignmentProblem, objective: str, prices: Floats) -> float:
-    work, total = priced_work(problem, prices), float(prices.sum())
+    work, busy = priced_work(problem, prices), problem.busy_until
     if objective == "makespan":
-        return rounded_up(work / total, problem.grain) if prices.min() >= 0 else 0
-    excess = work - problem.ideal_load * (total + ROUNDING * np.abs(prices).sum())
+        return _makespan_bound(problem, work, prices) if prices.min() >= 0 else 0
+    excess = work + _lowered_sum(prices * busy) + _lowered_sum(-problem.ideal_load * prices)
     return float(max(excess, 0) ** 2 / (2 * prices @ prices))
 
 
@@ -50,28 +66,43 @@ def plain_bound(problem: AssignmentProblem, objective: str) -> float:
     busy, ideal, machines = problem.busy_until, problem.ideal_load, len(problem.machines)
     alone = problem.least.max()
     if busy.any():
-        alone = max((times + busy).min(axis=1).max() for times in blocks(problem.times))
+        alone = max(ends(times, busy).min(axis=1).max() for times in blocks(problem.times))
     # Of the k × machines + 1 longest jobs, some machine gets k + 1.
     longest, crowded = np.sort(problem.least)[::-1], 0.0
     for k in range(1, min(4, (len(longest) - 1) // machines) + 1):
         crowded = max(crowded, longest[k * machines - k : k * machines + 1].sum())
-    makespan = rounded_up(max(busy.max(), alone, crowded, ideal * (1 - ROUNDING)), problem.grain)
+    shared = _makespan_bound(problem, float(problem.least.sum()), np.ones(machines))
+    makespan = rounded_up(max(alone, crowded, shared), problem.grain)
     if objective == "makespan":
         return float(makespan)
+    overload = max(makespan, busy.max()) - ideal * (1 + ROUNDING)
     uneven = 0.0
     if problem.grain:
         # Loads are whole grains, so a share of the machines must end above the ideal, or all may.
         share = round(ideal * machines / problem.grain) % machines / machines
         below = share if problem.identical else min(share, 1 - share)
         uneven = machines * (1 - share) * below * problem.grain**2
-    return float(max(max(makespan - ideal * (1 + ROUNDING), 0) ** 2, uneven * (1 - ROUNDING)) / 2)
+    return float(max(max(overload, 0) ** 2, uneven * (1 - ROUNDING)) / 2)
+
+
+def best_bound(problem: AssignmentProblem, objective: str, *prices: Floats) -> float:
+    """The highest bound on `problem.from_zero`, from these prices or none."""
+    shifted = problem.from_zero
+    priced = (priced_bound(shifted, objective, w) for w in (speeds(shifted), *prices) if w.any())
+    return max(plain_bound(shifted, objective), *priced)
 
 
 def checked_result(
     problem: AssignmentProblem, method: str, objective: str, machine: Integers, *prices: Floats
 ) -> Result:
     """The result of putting each job on its `machine`, with the best bound that `prices` give."""
-    shifted = problem.from_zero
-    priced = (priced_bound(shifted, objective, w) for w in (speeds(shifted), *prices) if w.any())
-    bound = max(plain_bound(shifted, objective), *priced)
+    bound = best_bound(problem, objective, *prices)
     return Result.of_assignment(problem, method, objective, machine, bound)
+
+
+def _makespan_bound(problem: AssignmentProblem, work: float, prices: Floats) -> float:
+    return rounded_up(level(work, prices, problem.busy_until) * (1 - ROUNDING), problem.grain)
+
+
+def _lowered_sum(terms: Floats) -> float:
+    return float(terms.sum() - ROUNDING * np.abs(terms).sum())

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hybrid_sched.arrays import Integers
-from hybrid_sched.assignment.problem import AssignmentProblem
+from hybrid_sched.assignment.problem import AssignmentProblem, ends
 from hybrid_sched.errors import InputError
 
 MAX_SUFFERAGE_WORK = 10**10
@@ -21,10 +21,11 @@ def min_min(problem: AssignmentProblem) -> Integers:
         while len(stale := np.flatnonzero(placed[heads] >= 0)):
             position[stale] += 1
             heads[stale] = queues[position[stale], stale]
-        ends = loads + times[heads, columns]
-        soonest = np.flatnonzero(ends == ends.min())
+        end = ends(times[heads, columns], loads)
+        soonest = np.flatnonzero(end == end.min())
         machine = soonest[heads[soonest].argmin()]
-        placed[heads[machine]], loads[machine] = machine, ends[machine]
+        placed[heads[machine]] = machine
+        loads[machine] += times[heads[machine], machine]
     return placed
 
 
@@ -40,12 +41,12 @@ def sufferage(problem: AssignmentProblem) -> Integers:
     best, second, loss = np.zeros(jobs, np.int64), np.zeros(jobs, np.int64), np.zeros(jobs)
     stale = np.arange(jobs)
     for _ in range(jobs):
-        ends, rows = times[stale] + loads, np.arange(len(stale))
-        best[stale] = ends.argmin(axis=1)
-        soonest = ends[rows, best[stale]]
-        ends[rows, best[stale]] = np.inf
-        second[stale] = ends.argmin(axis=1)
-        loss[stale] = ends[rows, second[stale]] - soonest
+        end, rows = ends(times[stale], loads), np.arange(len(stale))
+        best[stale] = end.argmin(axis=1)
+        soonest = end[rows, best[stale]]
+        end[rows, best[stale]] = np.inf
+        second[stale] = end.argmin(axis=1)
+        loss[stale] = end[rows, second[stale]] - soonest
         job = loss.argmax()
         machine, loss[job] = best[job], -1
         loads[machine] += times[job, machine]

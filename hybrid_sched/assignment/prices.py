@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hybrid_sched.arrays import Floats
+from hybrid_sched.assignment import bounds
 from hybrid_sched.search.kernels import FixedReals, FixedTable, Reals, RealTable, helper, kernel
 
 LEVELS = range(1, 16)
@@ -57,15 +58,26 @@ def refine(
     for level in levels:
         stride = max(1, len(times) // (len(prices) * 4 ** (level + 1) + 1024))
         for _ in range(STEPS_A_LEVEL):
-            moved = _newton_step(_Relaxation(times, busy, level, stride), prices, ideal)
+            relaxation = _Relaxation(times, busy, level, stride)
+            if ideal == math.inf and busy.any():
+                relaxation = _without_idle_time(relaxation, prices)
+            moved = _newton_step(relaxation, prices, ideal)
             yield
             if not moved:
                 break
 
 
+def _without_idle_time(problem: _Relaxation, prices: Floats) -> _Relaxation:
+    """A machine that is busy past the makespan does not lengthen it, and only has no room."""
+    work = _smoothed(problem, prices, np.zeros(len(prices)), np.empty((0, 0)))
+    busy = np.minimum(problem.busy, bounds.level(work, prices, problem.busy))
+    busy.flags.writeable = False  # as the kernels' types say
+    return problem._replace(busy=busy)
+
+
 @kernel
 def _smoothed(problem: _Relaxation, prices: Reals, earned: Reals, coupling: RealTable) -> float:
-    """The smooth bound. It adds each machine's share to `earned`, and ties to any `coupling`."""
+    """The smooth priced work. It adds each machine's part to `earned`, and ties to `coupling`."""
     machines, sharpness, value = len(prices), 2.0**problem.level, 0.0
     reach = _NEGLIGIBLE ** (-1 / sharpness)
     used, share = np.empty(machines, np.int64), np.empty(machines)
@@ -91,8 +103,6 @@ def _smoothed(problem: _Relaxation, prices: Reals, earned: Reals, coupling: Real
             spent = cost / total**2 * share[rank]
             for other in range(count):
                 coupling[used[rank], used[other]] -= spent * share[other]
-    for machine in range(machines):
-        value += prices[machine] * problem.busy[machine]
     return value
 
 
@@ -121,7 +131,8 @@ def _newton_step(problem: _Relaxation, prices: Reals, ideal: float) -> bool:
     machines, sharpness = len(prices), 2.0**problem.level
     size = machines if machines <= MAX_NEWTON_MACHINES else 0
     earned, coupling = np.zeros(machines), np.zeros((size, size))
-    value = _smoothed(problem, prices, earned, coupling)
+    work = _smoothed(problem, prices, earned, coupling)
+    value = work + (prices * problem.busy).sum()
     barrier = _BARRIER / sharpness / machines * value
     spring = max(value - ideal, 0) / (prices * prices).sum()
 
@@ -144,6 +155,7 @@ def _newton_step(problem: _Relaxation, prices: Reals, ideal: float) -> bool:
         trial = prices * np.exp(length * change)
         trial /= trial.sum()
         gain = _smoothed(problem, trial, earned, np.empty((0, 0))) - value
+        gain += (trial * problem.busy).sum()
         for new, old in zip(trial, prices):  # noqa: B905 (Numba's zip has no strict)
             gain += barrier * np.log(new / old) - spring * (new**2 - old**2) / 2
         if gain > 0:

@@ -8,7 +8,17 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hybrid_sched.arrays import MAX_TIME, Floats, Integers, as_floats, as_names, blocks, grain
+from hybrid_sched.arrays import (
+    MAX_TIME,
+    Floats,
+    Integers,
+    as_floats,
+    as_names,
+    blocks,
+    grain,
+    least_positive,
+    shape_of,
+)
 from hybrid_sched.errors import InputError, unknown
 from hybrid_sched.io.matrices import check_shape, read_matrix
 
@@ -20,7 +30,10 @@ OBJECTIVES = ("makespan", "balance")
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class AssignmentProblem:
-    """Each job runs on one machine. A machine's load is its `busy_until` plus its jobs' times."""
+    """Each job runs on one machine. A machine's load is its `busy_until` plus its jobs' times.
+
+    The makespan is the last job's end. A job that takes no time waits for no machine.
+    """
 
     times: Floats  # [jobs, machines]; inf where the job cannot run
     busy_until: Floats  # [machines]
@@ -34,6 +47,8 @@ class AssignmentProblem:
         jobs: Iterable[Hashable] | None = None,
         machines: Iterable[Hashable] | None = None,
     ) -> None:
+        if len(shape := shape_of(times)) == 2:
+            check_shape(*shape)
         matrix = as_floats("times", times, ndim=2)
         count, width = matrix.shape
         check_shape(count, width)
@@ -94,8 +109,8 @@ class AssignmentProblem:
 
     @property
     def first_free(self) -> float:
-        """When the first machine is free."""
-        return float(self.busy_until.min())
+        """When the first machine is free; 0 if no job needs to wait for one."""
+        return float(self.busy_until.min()) if self.least.any() else 0.0
 
     @cached_property
     def from_zero(self) -> Self:
@@ -130,18 +145,28 @@ class AssignmentProblem:
         """Whether each job takes the same time on every machine."""
         return all((times == times[:, :1]).all() for times in blocks(self.times))
 
-    def loads(self, machine: Integers) -> Floats:
-        """Each machine's load when job i runs on `machine[i]`, summed in the jobs' order."""
-        loads = self.busy_until.copy()
-        np.add.at(loads, machine, self.times[np.arange(len(self)), machine])
-        return loads
+    def work(self, machine: Integers) -> Floats:
+        """The sum of each machine's times when job i runs on `machine[i]`."""
+        times = self.times[np.arange(len(self)), machine]
+        return np.bincount(machine, times, len(self.machines)).astype(np.float64, copy=False)
 
-    def cost(self, loads: Floats, objective: str) -> float:
-        """The largest load for `makespan`, or Eq. 12 for `balance`."""
+    def loads(self, machine: Integers) -> Floats:
+        """That work, plus each machine's `busy_until`."""
+        return self.busy_until + self.work(machine)
+
+    def cost(self, machine: Integers, objective: str) -> float:
+        """The last job's end for `makespan`, or Eq. 12 for `balance`."""
+        work = self.work(machine)
+        loads = self.busy_until + work
         if objective == "makespan":
-            return float(loads.max())
+            return float(loads.max(initial=0, where=work > 0))
         count = len(loads)  # scaled by it, whole times stay whole until the last division
         return float(np.square(count * loads - self._least_work).sum() / (2 * count**2))
+
+    def finest(self, objective: str) -> float:
+        """The least that one job adds to the objective, as `noise` needs it."""
+        shortest = least_positive(self.least)
+        return shortest if objective == "makespan" else shortest**2
 
     def __len__(self) -> int:
         return len(self.jobs)
@@ -179,6 +204,11 @@ class AssignmentProblem:
                 raise InputError(
                     f"Machine {name!r} has busy_until = {time:g}; give from 0 to {MAX_TIME:g}."
                 )
+
+
+def ends(times: Floats, free: Floats) -> Floats:
+    """When jobs of those times would end, on machines that are `free` from then."""
+    return np.where(times > 0, free + times, 0)
 
 
 def _by_machine(values: Any, machines: Sequence[Hashable]) -> Any:

@@ -46,8 +46,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (InputError, OSError) as error:
         print(f"hybrid-sched: {error}", file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
-        print("hybrid-sched: interrupted", file=sys.stderr)
+    except KeyboardInterrupt as interrupt:
+        print("hybrid-sched: interrupted", *interrupt.args, sep="; ", file=sys.stderr)
         return 130
     return 0
 

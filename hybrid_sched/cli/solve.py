@@ -27,10 +27,14 @@ settings:
 
 import json
 from argparse import ArgumentParser, Namespace
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from hybrid_sched.cli.words import as_number, as_truth, literal_settings
 from hybrid_sched.errors import InputError, choice
+
+if TYPE_CHECKING:
+    from hybrid_sched.result import Result
 
 _NUMBERS = ("time_limit", "iterations", "seed", "restarts", "hidden", "samples", "time_weight")
 _SOLVING = (*_NUMBERS, "method", "objective", "device", "model")
@@ -61,10 +65,23 @@ def run(arguments: Namespace) -> None:
     ]
     solving = _solving({key: settings.pop(key) for key in _SOLVING if key in settings})
     reader = hs.FlowShopProblem if kind == "flowshop" else hs.AssignmentProblem
-    result = hs.solve(reader.read(file, **settings), **solving)
+    problem = reader.read(file, **settings)
+    try:
+        result = hs.solve(problem, **solving)
+    except KeyboardInterrupt as interrupt:
+        if (best := getattr(interrupt, "results", [None])[0]) is None:
+            raise
+        _hand_out(best, targets, overwrite, arguments.json)
+        raise KeyboardInterrupt("this is the best plan found until then") from None
+    _hand_out(result, targets, overwrite, arguments.json)
+
+
+def _hand_out(result: "Result", targets: list[Path], overwrite: bool, as_json: bool) -> None:
+    from hybrid_sched.planning import handout
+
     for target in targets:
         result.save(target, overwrite)
-    if arguments.json:
+    if as_json:
         print(json.dumps(handout.scores(result)))
     else:
         print(result.summary(), *(f"Wrote {target}" for target in targets), sep="\n")

@@ -10,19 +10,24 @@ from numpy.typing import ArrayLike
 
 from hybrid_sched.arrays import MAX_TIME, Floats, Integers, as_floats, as_names
 from hybrid_sched.errors import InputError, whole_number
+from hybrid_sched.ticks import choose_scale, due_ticks, duration_ticks, is_rounded
 
 if TYPE_CHECKING:
     from hybrid_sched.planning.source import Source
 
-SIGNIFICANT_DIGITS = 13
-"""Fractional times are kept to this many significant digits of the shop's total work."""
+_FAR_DUE = 1000
+"""A due date beyond this many times the total work has no say in the size of a tick."""
+
+_FEWEST_TICKS = 10**6
+"""A job whose times are rounded must span this many ticks, so that they keep six digits."""
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class FlowShopProblem:
     """Jobs that pass through one machine, then through one of `machines` identical ones.
 
-    A job is tardy if it leaves the second stage after its due date.
+    A job is tardy if it leaves the second stage after its due date. With a due date of `inf`, it
+    never is.
     """
 
     stage1: Floats
@@ -49,7 +54,8 @@ class FlowShopProblem:
         names = as_names("jobs", jobs, count)
         for name, values in columns.items():
             _check_range(name, values, names)
-        ticks, scale = _to_ticks(np.stack([columns["stage1"], columns["stage2"], columns["due"]]))
+        times = np.stack([columns["stage1"], columns["stage2"], columns["due"]])
+        ticks, scale = _to_ticks(times, names)
         machines = whole_number("machines", np.asarray(machines).tolist(), most=MAX_TIME)
         vars(self).update(
             {"weight": None} | columns, machines=machines, jobs=names, _ticks=ticks, _scale=scale
@@ -147,34 +153,44 @@ def _job_count(columns: dict[str, Floats]) -> int:
 def _check_range(column: str, values: Floats, jobs: Sequence[Hashable]) -> None:
     least = -MAX_TIME if column == "due" else 0
     valid = (values >= least) & (values <= MAX_TIME)
+    if column == "due":
+        valid |= values == np.inf
     if not valid.all():
         index = int(valid.argmin())
         raise InputError(
             f"Job {jobs[index]!r} has {column} = {values[index]:g}; "
-            f"it must be a number from {least:g} to {MAX_TIME:g}."
+            f"it must be a number from {least:g} to {MAX_TIME:g}"
+            + (", or inf for never late." if column == "due" else ".")
         )
 
 
-def _to_ticks(times: Floats) -> tuple[Integers, int]:
+def _to_ticks(times: Floats, jobs: Sequence[Hashable]) -> tuple[Integers, int]:
     """Times [3, jobs] in the coarsest unit that makes them all whole, and that unit's scale."""
-    work = float(times[:2].sum())
-    if work > MAX_TIME:
-        raise InputError(f"The times add up to {work:g}, over {MAX_TIME:g}. Use a larger unit.")
-    scale = 1
-    if (times != np.rint(times)).any():
-        decimals = min(
-            SIGNIFICANT_DIGITS - _digits(work),
-            17 - _digits(np.abs(times[2]).max()),  # far due dates must still fit in 64 bits
-        )
-        # The factor 27 also makes minutes and seconds exact when the unit is hours or days.
-        scale = 27 * 10**decimals if decimals >= 0 else 1
-    ticks = np.rint(times * float(scale)).astype(np.int64)
+    work, due = times[:2], times[2]
+    if (total := float(work.sum())) > MAX_TIME:
+        raise InputError(f"The times add up to {total:g}, over {MAX_TIME:g}. Use a larger unit.")
+    far = np.abs(due) > _FAR_DUE * total
+    near = np.vstack([work, np.where(far, 0, due)])
+    scale = choose_scale(near, total)
+    _check_resolution(near, scale, far, jobs)
+    ticks = np.vstack([duration_ticks(work, scale), due_ticks(near[2], scale)])
     common = math.gcd(scale, int(np.gcd.reduce(ticks, axis=None)))
-    ticks //= common
+    ticks, scale = ticks // common, scale // common
+    if far.any():
+        ticks[2, far] = due_ticks(due[far], scale)
+        # A job that is never late is due after all the others, and after all the work.
+        never = due == np.inf
+        ticks[2, never] = ticks[2, ~never].max(initial=0) + ticks[:2].sum()
     ticks.flags.writeable = False
-    return ticks, scale // common
+    return ticks, scale
 
 
-def _digits(value: float) -> int:
-    """Digits before the decimal point; negative for zeros after it."""
-    return math.floor(math.log10(max(value, 1e-100))) + 1
+def _check_resolution(times: Floats, scale: int, far: Any, jobs: Sequence[Hashable]) -> None:
+    """Refuse a job that is so small beside the others that rounding could put it on time."""
+    small = (np.abs(times).max(axis=0) * float(scale) < _FEWEST_TICKS) & ~far
+    if small.any() and (lost := is_rounded(times[:, small], scale).any(axis=0)).any():
+        job = jobs[np.flatnonzero(small)[lost.argmax()]]
+        raise InputError(
+            f"The times of job {job!r} are too fine to be held beside a total work of "
+            f"{times[:2].sum():g}. Round them, or shorten the longest jobs."
+        )

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 
 from hybrid_sched.flowshop.dispatch import Machines, advance, idle, step
+from hybrid_sched.threads import stop_if_told
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,7 @@ def simulate(lists: JobLists, rules: Sequence[tuple[Rule | None, int]]) -> Tenso
         late = torch.maximum(clock + stage1, before.first).add_(stage2) > due
         on_time.add_(present).add_(late, alpha=-1)
         if late.any():
+            stop_if_told()
             proposals = []
             for (rule, count), stop in zip(rules, stops, strict=True):
                 if rule is not None and len(lanes := late[stop - count : stop].nonzero()[:, 0]):

@@ -4,10 +4,11 @@ A method's options are its keyword-only parameters.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from hybrid_sched.budget import Budget
+from hybrid_sched.result import Result
 
 DEFAULT_TIME_CAP = 10.0
 """Seconds a problem after which a method cuts its default number of iterations short."""
@@ -18,13 +19,19 @@ SEARCH_SECONDS = 1.0
 
 @dataclass(frozen=True)
 class Request:
-    """What the caller asked of any method."""
+    """What the caller asked of any method.
+
+    Attributes:
+        finished: Where a method puts each result as soon as it has it, under its problem's number,
+            so that Ctrl-C loses none.
+    """
 
     method: str
     time_limit: float | None
     iterations: int | None
     seed: int
     device: Any
+    finished: dict[int, Result] = field(default_factory=dict)
 
     def budget(self, default_steps: int, problems: int = 1) -> Budget:
         """The limits for that many problems at once, starting now."""

@@ -14,4 +14,4 @@ def search(
     problems: Sequence[AssignmentProblem], request: Request, *, objective: str = "makespan"
 ) -> list[Result]:
     begin = partial(AssignmentSearch, objective=objective)
-    return race(problems, begin, request.search_budget, request.seed, "search")
+    return race(problems, begin, request.search_budget, request.seed, request.finished)

@@ -51,39 +51,40 @@ def policy(
     device = resolve_device(request.device)
     weights = {name: each.to(device) for name, each in rule.samples(samples, request.seed).items()}
     run, names = partial(rule.best_of, weights=weights), ["policy"] * len(shops)
-    return _results(checked_shops(shops), names, run, request, int(samples))
+    return _results(checked_shops(shops), range(len(shops)), names, run, request, int(samples))
 
 
 def _picked(shops: Shops, names: Sequence[str], request: Request) -> list[Result]:
     by_rule, run = runner(names, len(shops))
-    order = by_rule.tolist()
-    found = _results([shops[i] for i in order], [names[i] for i in order], run, request)
-    return [found[place] for place in np.argsort(by_rule).tolist()]
+    return _results(shops, by_rule.tolist(), names, run, request)
 
 
 def _results(
     shops: Shops,
+    order: Sequence[int],
     methods: Sequence[str],
     run: Callable[[ShopBatch], Placed],
     request: Request,
     copies: int = 1,
 ) -> list[Result]:
-    """The bound is the optimum if the second stage never kept a job waiting."""
+    """Run the shops in that order.
 
-    def solve(batch: ShopBatch) -> list[Result]:
+    The bound is the optimum if the second stage never kept a job waiting.
+    """
+
+    def solve(batch: ShopBatch) -> None:
         table, real = lay_out(batch, run(batch)).by_job.mT.cpu().numpy(), batch.real.T.cpu().numpy()
         machine, *start = (column[real] for column in table)
-        members, counts = np.asarray(batch.members).tolist(), (batch.real & ~moore(batch)).sum(0)
+        members = [order[place] for place in np.asarray(batch.members).tolist()]
+        counts = (batch.real & ~moore(batch)).sum(0)
         chunk = [shops[index] for index in members]
         bounds = [
             count if shop.weight is None else float(shop.weight[:count].sum())
             for shop, count in zip(chunk, counts.tolist(), strict=True)
         ]
         names = [methods[index] for index in members]
-        return Result.of_flow_shops(chunk, names, machine, np.stack(start), bounds)
+        found = Result.of_flow_shops(chunk, names, machine, np.stack(start), bounds)
+        request.finished.update(zip(members, found, strict=True))
 
-    results: dict[int, Result] = {}
-    device = resolve_device(request.device)
-    for members, found in in_chunks(solve, shops, device, copies):
-        results.update(zip(members.tolist(), found, strict=True))
-    return [results[index] for index in range(len(shops))]
+    in_chunks(solve, [shops[index] for index in order], resolve_device(request.device), copies)
+    return [request.finished[index] for index in range(len(shops))]

@@ -13,4 +13,7 @@ def greedy(
     problems: Sequence[AssignmentProblem], request: Request, *, objective: str = "makespan"
 ) -> list[Result]:
     place = {"min_min": heuristics.min_min, "sufferage": heuristics.sufferage}[request.method]
-    return [checked_result(each, request.method, objective, place(each)) for each in problems]
+    for number, problem in enumerate(problems):
+        machine = place(problem)
+        request.finished[number] = checked_result(problem, request.method, objective, machine)
+    return list(request.finished.values())

@@ -10,4 +10,4 @@ from hybrid_sched.search.race import race
 
 
 def search(shops: Sequence[FlowShopProblem], request: Request) -> list[Result]:
-    return race(shops, ShopSearch, request.search_budget, request.seed, "search")
+    return race(shops, ShopSearch, request.search_budget, request.seed, request.finished)

@@ -5,6 +5,7 @@ it, given the other jobs' shares. Jobs drift towards the softmax of their fields
 temperature falls and the coupling grows, until each sits on one machine.
 """
 
+import time
 from typing import Any, NamedTuple
 
 import torch
@@ -12,7 +13,7 @@ from torch import Tensor, nn
 
 from hybrid_sched.assignment.batch import BestSeen, LoadBatch
 from hybrid_sched.assignment.problem import OBJECTIVES
-from hybrid_sched.budget import Budget
+from hybrid_sched.budget import Budget, pass_seconds
 from hybrid_sched.errors import choice, whole_number
 
 RESTARTS, MAX_RESTARTS = 3, 1024
@@ -34,6 +35,13 @@ SELF_EXCITATION = 0.02
 """A job's final pull towards the machines that it is on, which ends splits."""
 
 READ_EVERY = 10
+
+SETTING_UP, WINDING_UP = 12, 4
+"""In the time that it takes to read off an assignment: about what is needed for a run of one step,
+and what is needed after the last."""
+
+_PARTS = 2**30
+"""A job's shares are cut into this many parts, which fit in 32 bits."""
 
 
 class Solution(NamedTuple):
@@ -95,11 +103,19 @@ class HopfieldAnnealer(nn.Module):
     def forward(self, batch: LoadBatch, budget: Budget, seed: int = 0) -> Solution:
         """The best assignment seen for each instance, and prices that bound its optimum."""
         objective, restarts = self.settings["objective"], self.settings["restarts"]
+        prices, best = batch.prices(budget), BestSeen(batch, objective)
+        if objective == "makespan":
+            batch = batch.for_makespan(prices)
+        start = time.perf_counter()
+        best.offer(batch.priced(prices).neg_()[None])
+        reading = restarts * pass_seconds(start, batch.times.numel())
+        if budget.sparing(SETTING_UP * reading).spent >= 1:
+            return Solution(best.machine, prices.mT)
+
         random = torch.Generator(batch.times.device).manual_seed(seed)
         noise = batch.times.new_empty(restarts, *batch.times.shape).normal_(generator=random)
         times = noise.mul_(JITTER).add_(1).mul_(batch.times)
 
-        prices = batch.prices(budget)
         priced = times * prices.float() + batch.barred
         typical = priced.amin(dim=-2, keepdim=True).mean(dim=-1, keepdim=True) + 1e-12
         shares = priced.div_(-HOT * typical).softmax(dim=-2)
@@ -116,9 +132,7 @@ class HopfieldAnnealer(nn.Module):
         herds = [HERDS[restart % len(HERDS)] for restart in range(restarts)]
         herd = size * size.new_tensor(herds).view(-1, 1, 1, 1)
         moving, dice = torch.full_like(typical, MOVING), torch.empty_like(own[..., :1, :])
-        best = BestSeen(batch, objective)
-        best.offer(_drawn(shares, random))
-        for step, progress in enumerate(budget.progress()):
+        for step, progress in enumerate(budget.sparing(WINDING_UP * reading).progress()):
             if step % READ_EVERY == 0:
                 best.offer(shares)
             field = energy.field(torch.sub(batch.times, own, out=own), loads, size, progress)
@@ -143,4 +157,6 @@ def _drawn(shares: Tensor, random: torch.Generator) -> Tensor:
     When there was no time to harden them, this keeps the loads that taking the largest would not.
     """
     dice = torch.empty_like(shares[..., :1, :]).uniform_(0.001, 0.999, generator=random)
-    return shares.cumsum(dim=-2).ge_(dice)  # the first of equal maxima wins
+    # On a GPU, a running sum of floats differs from run to run. One of whole numbers does not.
+    running = (shares * _PARTS).int().cumsum(dim=-2, dtype=torch.int32)
+    return running.ge_((dice * _PARTS).int())  # the first of equal maxima wins

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from hybrid_sched.arrays import Floats, Integers, as_floats
 from hybrid_sched.assignment.batch import LoadBatch
 from hybrid_sched.assignment.problem import OBJECTIVES, AssignmentProblem
+from hybrid_sched.budget import Budget
 from hybrid_sched.errors import InputError, choice, whole_number
 from hybrid_sched.nn.hopfield import BARRED, BIAS, HopfieldLayer
 from hybrid_sched.nn.rbf import RBFLayer
@@ -30,8 +31,28 @@ STATE_SCALE = 0.2
 INPUT_JITTER = 0.3
 """Fixed noise on the standardised inputs. Without it, like machines get the same outputs."""
 
+PRICE_TEMPERATURE, LEAST_ODDS = 0.03, 12.0
+"""From prices, a machine's odds fall by e when it costs this share of a typical job more. Its log
+odds stay within the second figure of the best's, where gradients still reach it."""
+
 TIE_BREAK = 1e-3
 """The weight of preferences beside the cost, in choosing the best assignment seen."""
+
+
+def checked_size(
+    jobs: int, machines: int, hidden: int | None, restarts: int | None
+) -> tuple[int, int]:
+    """The numbers of hidden units and of restarts, as given or by default, within the limits."""
+    hidden = 2 * machines if hidden is None else whole_number("hidden", hidden)
+    if restarts is None:
+        restarts = max(1, min(RESTARTS, RESTART_WEIGHTS // (jobs * hidden)))
+    restarts = whole_number("restarts", restarts)
+    if machines > MAX_MACHINES or restarts * jobs * max(hidden, machines) > MAX_WEIGHTS:
+        raise InputError(
+            f"rbf_hopfield takes up to {MAX_MACHINES} machines, and restarts × jobs × hidden "
+            f"up to {MAX_WEIGHTS:,}. Use hopfield for an instance of this size."
+        )
+    return hidden, restarts
 
 
 class RBFHopfield(nn.Module):
@@ -45,7 +66,7 @@ class RBFHopfield(nn.Module):
 
     inputs: Tensor  # [machines, jobs]
     external: Tensor  # [machines, jobs]: I of Eq. 9
-    best_state: Tensor  # [machines, jobs]: a state that settles on the best assignment seen
+    best_state: Tensor  # [machines, jobs]: each job's highest unit is its best machine so far
     best_cost: Tensor
     steps_done: Tensor
 
@@ -59,15 +80,7 @@ class RBFHopfield(nn.Module):
     ) -> None:
         super().__init__()
         jobs, machines = whole_number("jobs", jobs), whole_number("machines", machines)
-        hidden = 2 * machines if hidden is None else whole_number("hidden", hidden)
-        if restarts is None:
-            restarts = max(1, min(RESTARTS, RESTART_WEIGHTS // (jobs * hidden)))
-        restarts = whole_number("restarts", restarts)
-        if machines > MAX_MACHINES or restarts * jobs * max(hidden, machines) > MAX_WEIGHTS:
-            raise InputError(
-                f"rbf_hopfield takes up to {MAX_MACHINES} machines, and restarts × jobs × hidden "
-                f"up to {MAX_WEIGHTS:,}. Use hopfield for an instance of this size."
-            )
+        hidden, restarts = checked_size(jobs, machines, hidden, restarts)
         self.settings: dict[str, Any] = {
             "jobs": jobs,
             "machines": machines,
@@ -124,6 +137,19 @@ class RBFHopfield(nn.Module):
         self.remember(torch.where(self.external > 0, self.best_state, 10 * BARRED)[None], batch)
         return batch
 
+    @torch.no_grad()
+    def follow_prices(self, batch: LoadBatch, prices: Tensor) -> None:
+        """Set the first restart's output weights so that each job leans to its cheapest machines.
+
+        From random weights, a large instance takes hundreds of steps to get that far.
+        """
+        cost = batch.priced(prices)[0]
+        extra = (cost - cost.amin(dim=0)) / (cost.amin(dim=0).mean() + 1e-12)
+        odds = (-extra / PRICE_TEMPERATURE).clamp(min=-LEAST_ODDS)
+        wanted = odds / (self.hopfield.gain * STATE_SCALE)
+        excited = self.rbf.hidden(self.inputs)[0]
+        self.rbf.weights[0].mul_(PRICE_TEMPERATURE).add_(torch.linalg.pinv(excited) @ wanted)
+
     def forward(self, noise: Tensor | float = 0.0) -> Tensor:
         """The Hopfield state after a short, unsettled run: [restarts, machines, jobs]."""
         start = torch.where(
@@ -137,12 +163,12 @@ class RBFHopfield(nn.Module):
         return (self.hopfield.gain * state).softmax(dim=-2)
 
     @torch.no_grad()
-    def remember(self, states: Tensor, batch: LoadBatch) -> Tensor:
+    def remember(self, states: Tensor, batch: LoadBatch, budget: Budget | None = None) -> Tensor:
         """The machines of the best of `states` [count, machines, jobs], kept if a record."""
         tilt = (self.external - BIAS).clamp(min=0)
         # Under equal inputs a job's units keep their order, so the highest is already the winner.
         if tilted := tilt.any():
-            states = self.hopfield.settle(states, self.external)
+            states = self.hopfield.settle(states, self.external, budget=budget)
         winners = states.max(dim=-2).indices
         costs = batch.hard_cost(winners[:, None, None], self.settings["objective"])[:, 0]
         if tilted:
@@ -154,11 +180,10 @@ class RBFHopfield(nn.Module):
         return winners[index]
 
     def assignment(self) -> Integers:
-        """Each job's machine in the best assignment seen, read from the settled network."""
+        """Each job's machine in the best assignment seen."""
         if not self.best_cost.isfinite():
             raise InputError("This network has not been trained on an instance yet.")
-        settled = self.hopfield.settle(self.best_state, self.external)
-        return settled.argmax(dim=0).cpu().numpy()
+        return self.best_state.argmax(dim=0).cpu().numpy()
 
     def _begin(self, problem: AssignmentProblem, preference: Floats | None = None) -> LoadBatch:
         """Set the external inputs for `problem`, and clear the record and the count of steps."""

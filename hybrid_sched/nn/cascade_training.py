@@ -26,13 +26,17 @@ SPLIT_PENALTY = 0.1
 class CascadeCost(Objective):
     """The instance's cost at the soft state, summed over restarts. It remembers the best seen.
 
-    Noise and the penalty on split jobs follow the share of `steps` done, or `progress` if given.
+    Noise and the penalty on split jobs follow the share of the budget's steps that is done, or
+    `progress` if given.
     """
 
-    def __init__(self, cascade: RBFHopfield, batch: LoadBatch, steps: float, seed: int = 0) -> None:
+    def __init__(
+        self, cascade: RBFHopfield, batch: LoadBatch, prices: Tensor, budget: Budget, seed: int = 0
+    ) -> None:
         super().__init__()
-        self.cascade, self._batch, self._steps, self._seed = cascade, batch, steps, seed
+        self.cascade, self._batch, self._budget, self._seed = cascade, batch, budget, seed
         self._objective: str = cascade.settings["objective"]
+        self._soft_batch = batch.for_makespan(prices) if self._objective == "makespan" else batch
         self._random = torch.Generator(batch.times.device)
         level = NOISE * min(1, NOISY_JOBS / cascade.settings["jobs"])
         self._noise = cascade.inputs.new_full(
@@ -42,12 +46,12 @@ class CascadeCost(Objective):
 
     def forward(self, progress: float | None = None) -> Tensor:
         cascade, done = self.cascade, int(self.cascade.steps_done)
-        progress = min(done / self._steps, 1) if progress is None else progress
+        progress = min(done / self._budget.steps, 1) if progress is None else progress
         self._random.manual_seed(step_seed(self._seed, done))
         state = cascade(torch.normal(0, self._noise * (1 - progress), generator=self._random))
         if torch.is_grad_enabled():
             cascade.steps_done += 1
-            self.latest = cascade.remember(state, self._batch)
+            self.latest = cascade.remember(state, self._batch, self._budget)
         return self._soft_cost(state, progress).sum()
 
     def population_loss(self, weights: dict[str, Tensor]) -> Tensor:
@@ -58,7 +62,7 @@ class CascadeCost(Objective):
         return self._soft_cost(state, 1).amin(dim=1)
 
     def _soft_cost(self, state: Tensor, progress: float) -> Tensor:
-        batch, shares = self._batch, self.cascade.shares(state)
+        batch, shares = self._soft_batch, self.cascade.shares(state)
         loads = batch.loads(shares)
         variance = (shares * (1 - shares) * batch.times.square()).sum(dim=-1, keepdim=True)
         spread = SPLIT_PENALTY * progress * variance
@@ -69,10 +73,9 @@ class CascadeCost(Objective):
         return (width * ((loads + spread / (2 * width)) / width).logsumexp(-2, True))[..., 0, 0]
 
 
-def descend(cascade: RBFHopfield, batch: LoadBatch, budget: Budget, seed: int) -> Iterator[Tensor]:
+def descend(cost: CascadeCost, budget: Budget) -> Iterator[Tensor]:
     """Train with Adam, yielding at each step the present assignment of the best restart."""
-    cost = CascadeCost(cascade, batch, budget.steps, seed)
-    optimizer = torch.optim.Adam(cascade.parameters(), LEARNING_RATE)
+    optimizer = torch.optim.Adam(cost.parameters(), LEARNING_RATE, fused=True)
     for progress in budget.progress():
         optimizer.zero_grad()
         cost(progress).backward()

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from hybrid_sched.budget import Budget
 from hybrid_sched.errors import InputError, real_number, whole_number
 
 EXCITATION, INHIBITION = 1.0, 3.0
@@ -50,26 +51,46 @@ class HopfieldLayer(nn.Module):
 
     def energy(self, state: Tensor, inputs: Tensor) -> Tensor:
         """Hopfield's Lyapunov function for each job: [..., jobs]."""
-        on = self.outputs(state)
+        on = self.outputs(_widened(state))
         leak = (torch.xlogy(on, on) + torch.xlogy(1 - on, 1 - on)) / self.gain
-        return (leak - on * (self.weights @ on / 2 + inputs)).sum(dim=-2)
+        return (leak - on * (self._feedback(on) / 2 + inputs)).sum(dim=-2)
 
     def forward(self, state: Tensor, inputs: Tensor, steps: int = 2) -> Tensor:
-        """The state after that many Euler steps."""
+        """The state after that many Euler steps, in the precision that it came in."""
+        moving = _widened(state)
+        inputs = inputs.to(moving.dtype)
         for _ in range(steps):
-            state = state.lerp(self.weights @ self.outputs(state) + inputs, self.step_size)
-        return state
+            moving = moving.lerp(self._feedback(self.outputs(moving)) + inputs, self.step_size)
+        return moving.to(state.dtype)
 
     @torch.no_grad()
-    def settle(self, state: Tensor, inputs: Tensor, time: float = 40.0) -> Tensor:
+    def settle(
+        self, state: Tensor, inputs: Tensor, time: float = 40.0, budget: Budget | None = None
+    ) -> Tensor:
         """The state once each job has one unit on and the rest off, or after `time`.
 
-        Units that tie exactly stay tied, so start from a state without ties.
+        Units that tie exactly stay tied, so start from a state without ties. It also ends when
+        the seconds of a `budget` do.
         """
-        steps = round(1 / self.step_size)
-        for _ in range(round(time)):
-            state = self(state, inputs, steps)
-            on = self.outputs(state)
-            if ((on - on.round()).abs().amax() < 0.01) & (on.round().sum(dim=-2) == 1).all():
+        moving, steps_a_unit = _widened(state), round(1 / self.step_size)
+        for step in range(1, round(time) * steps_a_unit + 1):
+            if budget is not None and budget.spent >= 1:
                 break
-        return state
+            moving = self(moving, inputs, steps=1)
+            if step % steps_a_unit == 0 and self._decided(moving):
+                break
+        return moving.to(state.dtype)
+
+    def _feedback(self, on: Tensor) -> Tensor:
+        """Tv, which autocast may not narrow."""
+        with torch.autocast(on.device.type, enabled=False):
+            return self.weights.to(on.dtype) @ on
+
+    def _decided(self, state: Tensor) -> bool:
+        on = self.outputs(state)
+        return bool(((on - on.round()).abs().amax() < 0.01) & (on.round().sum(dim=-2) == 1).all())
+
+
+def _widened(state: Tensor) -> Tensor:
+    """At least float32. In half precision, an Euler step is too short to change the state."""
+    return state.to(torch.promote_types(state.dtype, torch.float32))

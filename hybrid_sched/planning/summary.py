@@ -25,7 +25,7 @@ def summary(result: "Result") -> str:
 def headline(result: "Result") -> str:
     jobs, clock, late = len(result.problem), source_of(result).clock, int(result.tardy.sum())
     if len(result.start) == 1:
-        end = max(result.end.max(), vars(result.problem)["busy_until"].max())
+        end = result.end.max()
         when = f", at {as_text(clock.cells(np.array([end]), True)[0])}" if clock.start else ""
         return f"All work is done after {clock.amount(end)}{when}."
     if not late:

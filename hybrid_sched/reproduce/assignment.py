@@ -11,7 +11,7 @@ from hybrid_sched.assignment.sources import table1
 from hybrid_sched.budget import Budget
 from hybrid_sched.compute import one_thread
 from hybrid_sched.nn import RBFHopfield
-from hybrid_sched.nn.cascade_training import descend
+from hybrid_sched.nn.cascade_training import CascadeCost, descend
 from hybrid_sched.papers import printed
 
 ITERATIONS = 500
@@ -29,12 +29,13 @@ def assignments(seeds: Sequence[int]) -> tuple[DataFrame, DataFrame]:
         for title, settings in NETWORKS.items():
             for seed in seeds:
                 cascade = RBFHopfield(objective="balance", **settings)
-                steps = descend(cascade, cascade.prepare(problem, seed), Budget(ITERATIONS), seed)
-                costs = [problem.cost(problem.loads(now.numpy()), "balance") for now in steps]
+                batch, budget = cascade.prepare(problem, seed), Budget(ITERATIONS)
+                cost = CascadeCost(cascade, batch, batch.prices(budget), budget, seed)
+                costs = [problem.cost(now.numpy(), "balance") for now in descend(cost, budget)]
                 curves[title, seed] = pd.Series(costs, index=np.arange(1, ITERATIONS + 1))
                 found[title, str(seed)] = cascade.assignment()
     rows = [
-        {"source": source, "seed": seed, "cost": problem.cost(problem.loads(machine), "balance")}
+        {"source": source, "seed": seed, "cost": problem.cost(machine, "balance")}
         | {f"load {k}": int(load) for k, load in enumerate(problem.loads(machine), 1)}
         | {"machines of jobs 1 to 15": " ".join(map(str, machine + 1))}
         for (source, seed), machine in found.items()

@@ -2,20 +2,22 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import count
-from threading import Event, Lock
+from threading import Lock
 from typing import Protocol, TypeVar
 
 import numpy as np
 
-from hybrid_sched.arrays import Integers, rounded_up
+from hybrid_sched.arrays import Integers, noise, rounded_up
 from hybrid_sched.budget import Budget, cores
-from hybrid_sched.result import FLOAT_NOISE, Result
+from hybrid_sched.result import Result
+from hybrid_sched.threads import in_threads
 
 Problem = TypeVar("Problem")
 Steps = Iterator[None]
 """Work that yields after about a millisecond, as measured by counting and never by the clock."""
+
+_NO_MORE = object()
 
 
 class Incumbent:
@@ -23,12 +25,14 @@ class Incumbent:
 
     Args:
         grain: A number of which every solution's value is a multiple, or 0.
+        finest: The least of the terms that add up to a value; see `noise`.
     """
 
     solution: Integers
 
-    def __init__(self, grain: float) -> None:
-        self.value, self.bound, self.grain, self._lock = math.inf, 0.0, grain, Lock()
+    def __init__(self, grain: float, finest: float) -> None:
+        self.value, self.bound = math.inf, 0.0
+        self.grain, self._finest, self._lock = grain, finest, Lock()
 
     def offer(self, value: float, solution: Integers) -> None:
         with self._lock:
@@ -39,14 +43,19 @@ class Incumbent:
         with self._lock:
             self.bound = max(self.bound, rounded_up(bound, self.grain))
 
+    def settle(self) -> None:
+        """Record that every better solution has been ruled out."""
+        with self._lock:
+            self.bound = self.value
+
     @property
     def goal(self) -> float:
         """Every better solution has at most this value, with a margin for rounding."""
-        return self.value - (0.999 * self.grain or FLOAT_NOISE * self.value / 4)
+        return self.value - (0.999 * self.grain or noise(self.value, self._finest) / 4)
 
     @property
     def closed(self) -> bool:
-        return self.bound > self.goal or self.value == 0
+        return self.bound > self.goal or self.bound >= self.value
 
 
 class Search(Protocol):
@@ -60,7 +69,7 @@ class Search(Protocol):
     def strategies(self, core: int, random: np.random.Generator) -> list[Steps]:
         """What a core then does, in turns. One that is listed twice gets two turns."""
 
-    def result(self, method: str) -> Result: ...
+    def result(self) -> Result: ...
 
 
 def between(random: np.random.Generator, low: float, high: float) -> float:
@@ -73,22 +82,25 @@ def race(
     begin: Callable[[Problem], Search],
     budget: Callable[[], Budget],
     seed: int,
-    method: str,
+    finished: dict[int, Result],
 ) -> list[Result]:
-    """Search each problem, with a budget of its own. Few problems share the cores among them."""
-    stop = Event()
+    """Search each problem, with a budget of its own. Few problems share the cores among them.
 
-    def solve(problem: Problem) -> Result:
+    Each result is put in `finished` under its problem's number. On Ctrl-C, the searches under way
+    put their best there before the interrupt is raised.
+    """
+
+    def solve(number: int) -> Result:
         limits = budget()
-        search, taken = begin(problem), count()
+        search, taken = begin(problems[number]), count()
         deadline = 1 - limits.spent  # making the result takes about as long as beginning did
 
         def run(steps: Steps) -> bool:
             """Whether the steps ran out with budget to spare."""
-            while not (search.best.closed or stop.is_set() or limits.spent >= deadline):
+            while not (search.best.closed or limits.spent >= deadline):
                 if next(taken) >= limits.steps:
                     break
-                if next(steps, stop) is stop:
+                if next(steps, _NO_MORE) is _NO_MORE:
                     return True
             return False
 
@@ -98,24 +110,14 @@ def race(
         if run(search.opening()):
             # Threads would take their steps in an order that differs from run to run.
             share = cores() // len(problems) if limits.steps == math.inf else 1
-            with ThreadPoolExecutor(max(share, 1)) as team:
-                others = team.map(work, range(1, share))
+            if share > 1:
+                in_threads(work, range(share), share)
+            else:
                 work(0)
-                list(others)
-        return search.result(method)
+        finished[number] = search.result()
+        return finished[number]
 
-    with ThreadPoolExecutor(cores()) as pool:
-        solving = [pool.submit(solve, problem) for problem in problems]
-        try:
-            for each in solving:
-                while wait([each], timeout=0.1).not_done:  # Windows cannot interrupt a long wait
-                    pass
-                each.result()
-        except KeyboardInterrupt:
-            pass
-        finally:
-            stop.set()
-        return [each.result() for each in solving]
+    return in_threads(solve, range(len(problems)), cores())
 
 
 def _in_turns(strategies: list[Steps]) -> Steps:

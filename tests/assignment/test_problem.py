@@ -19,10 +19,10 @@ FILES = {
 
 def test_table_1_gives_the_papers_figures():
     problem = table1()
-    loads = problem.loads(printed("cui_shin_1")["assigned"].to_numpy() - 1)
-    assert loads.tolist() == [51, 61, 66]
+    machine = printed("cui_shin_1")["assigned"].to_numpy() - 1
+    assert problem.loads(machine).tolist() == [51, 61, 66]
     assert problem.ideal_load == pytest.approx(59.333, abs=1e-3)
-    assert problem.cost(loads, "balance") == pytest.approx(58.333, abs=1e-3)
+    assert problem.cost(machine, "balance") == pytest.approx(58.333, abs=1e-3)
 
 
 def test_a_dataframe_brings_its_names():
@@ -109,10 +109,10 @@ def test_the_greedy_heuristics_equal_their_definitions(heuristic, urgency):
     for problem in problems + hs.generate_assignments(5, 40, 6, "related"):
         loads, placed = problem.busy_until.copy(), {}
         while waiting := [job for job in range(len(problem)) if job not in placed]:
-            ends = problem.times + loads
+            ends = np.where(problem.times > 0, problem.times + loads, 0)
             job = min(waiting, key=lambda job, ends=ends: urgency([*sorted(ends[job]), np.inf]))
             placed[job] = ends[job].argmin()
-            loads[placed[job]] = ends[job].min()
+            loads[placed[job]] += problem.times[job, placed[job]]
         assert heuristic(problem).tolist() == [placed[job] for job in range(len(problem))]
 
 
@@ -128,3 +128,11 @@ def test_the_generator_has_the_stated_structure(kind, correlated, slowest):
     assert times[:, -1].mean() / times[:, 0].mean() == pytest.approx(slowest, rel=0.05)
     assert (times == again).all()
     assert (times != other).any()
+
+
+def test_a_billion_pairs_are_refused_before_they_are_copied():
+    for times in (np.broadcast_to(1.0, (10**6, 1000)), [[1.0] * 1000] * 10**6):
+        with pytest.raises(hs.InputError, match="limit of 50,000,000 pairs"):
+            hs.AssignmentProblem(times)
+    with pytest.raises(hs.InputError, match="limit of 50,000,000"):
+        hs.FlowShopProblem(*[np.broadcast_to(1.0, 10**9)] * 3, machines=1)

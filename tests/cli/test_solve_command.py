@@ -69,7 +69,7 @@ def test_an_assignment_with_a_busy_machine(cli):
     Path("t.tsv").write_text("job\tSaw\tMill\nA\t1:00\t2:00\nB\t\t0:30\n")
     words = "start=2027-03-01T06:00", "busy_until.saw=09:00", "out=plan.csv", "gantt=plan.png"
     assert (
-        "after 180 minutes, at 2027-03-01 09:00" in cli("solve", "assignment", "t.tsv", *words)[1]
+        "after 150 minutes, at 2027-03-01 08:30" in cli("solve", "assignment", "t.tsv", *words)[1]
     )
     assert Path("plan.csv").read_text().splitlines()[1:] == [
         "A,1,Mill,2027-03-01 06:00,2027-03-01 08:00",

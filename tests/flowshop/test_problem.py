@@ -48,7 +48,7 @@ def test_a_shop_is_a_value():
     [
         ({"stage1": [4, -2], "jobs": ["A", "B"]}, "Job 'B' has stage1 = -2"),
         ({"stage2": [np.nan, 1]}, "Job 0 has stage2 = nan"),
-        ({"due": [1, np.inf]}, "Job 1 has due"),
+        ({"due": [1, np.nan]}, "Job 1 has due"),
         ({"weight": [1, -1]}, "Job 1 has weight"),
         ({"due": [1]}, "due has 1"),
         ({"due": ["soon", "later"]}, "due must be a list of numbers"),

@@ -125,3 +125,36 @@ def test_a_preference_decides_between_equally_good_assignments():
     for order in ([2, 0, 1], [1, 2, 0]):
         result = hs.solve(problem, "rbf_hopfield", preference=np.eye(3)[order], iterations=5)
         assert result.machine[0].tolist() == order
+
+
+@pytest.mark.parametrize("offsets", [[1000] * 6, [0, 0, 0, 1000, 1000, -5000]])
+def test_the_rbf_layer_is_exact_far_from_zero(offsets, device):
+    layer = RBFLayer(8, 6, 2).to(device)
+    layer.centres.data += torch.tensor(offsets, device=device)
+    x = layer.centres.detach().T + torch.randn(6, 8, device=device)
+    apart = (x.double()[:, :, None] - layer.centres.double()) / layer.log_widths.double().exp()
+    expected = (-apart.square().sum(dim=1) / 2).exp().float()
+    with torch.autocast(device, torch.bfloat16):
+        torch.testing.assert_close(layer.hidden(x), expected)
+
+
+@pytest.mark.parametrize("autocast", [False, True])
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_the_hopfield_layer_in_half_precision(dtype, autocast, device):
+    layer, state, inputs, _ = circuit(50)
+    state, inputs = state.to(device, dtype), inputs.to(device, dtype)
+    expected = layer.to(device).settle(state.double(), inputs.double()).argmax(dim=0)
+    layer = layer.to(torch.float32 if autocast else dtype)
+    with torch.autocast(device, dtype, enabled=autocast):
+        assert torch.equal(layer.settle(state, inputs).argmax(dim=0), expected)
+        assert layer(state, inputs.float()).dtype == dtype
+
+
+def test_the_cascade_has_gradients_under_autocast(device):
+    cascade = RBFHopfield(restarts=2).to(device)
+    cascade.prepare(table1())
+    expected = cascade.shares(cascade())
+    with torch.autocast(device, torch.bfloat16):
+        shares = cascade.shares(cascade())
+    torch.testing.assert_close(shares.float(), expected, atol=0.01, rtol=0)
+    assert torch.autograd.grad(shares[0, 0].sum(), cascade.rbf.centres)[0].abs().max() > 0

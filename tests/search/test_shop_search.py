@@ -45,7 +45,7 @@ def test_annealing_and_branch_and_bound_agree_on_larger_shops(weighted, monkeypa
         list(search.opening())
         search.best.bound = 0
         list(search.strategies(0, random)[-1])
-        optima.append(search.result("search").objective)
+        optima.append(search.result().objective)
     monkeypatch.setattr(exact, "MAX_JOBS", 0)
     results = hs.solve(shops, iterations=300)
     assert all(result.bound <= best for result, best in zip(results, optima, strict=True))

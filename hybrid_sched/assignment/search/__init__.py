@@ -38,7 +38,7 @@ class AssignmentSearch:
             steps.append(knapsacks.raise_bound(self._state))
         return steps
 
-    def result(self, method: str) -> Result:
+    def result(self) -> Result:
         best, objective = self.best, self._state.objective
         bound = best.value if best.closed else best.bound
-        return Result.of_assignment(self._problem, method, objective, best.solution, bound)
+        return Result.of_assignment(self._problem, "search", objective, best.solution, bound)

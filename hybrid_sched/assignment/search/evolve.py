@@ -53,7 +53,7 @@ class Population:
     def shortlist(self, random: Random) -> Steps:
         """Find each job's cheapest machine, and the pairs of least *regret*, or extra cost."""
         times, price, parts, done = self._state.problem.times, self._state.price, [], 0
-        longest = self._state.longest_time()
+        longest = self._state.longest_times()
         for block in blocks(times):
             priced = np.where(block <= longest, block, np.inf) * price
             priced *= random.uniform(1, 1 + 1e-6, block.shape)  # to break ties

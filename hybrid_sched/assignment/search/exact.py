@@ -54,7 +54,7 @@ def exhaust(state: State) -> Steps:
             state.offer(tree.cheapest[np.arange(depth), tree.tried[:-1]][order.argsort()])
             depth -= 1
         yield
-    best.prove(best.value)
+    best.settle()
 
 
 @helper
@@ -66,7 +66,7 @@ def _hopeless(tree: _Tree, depth: int, goal: float) -> bool:
         if tree.squared:
             end = load if shortest == np.inf else max(load, price)
             total += end * end / 2 - price * (end - load)
-        elif load > goal:
+        elif load > max(goal, tree.loads[0, machine]):  # a machine with no job may end later
             return True
         elif load + shortest <= goal:
             total -= price * (goal - load)

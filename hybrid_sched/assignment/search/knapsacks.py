@@ -42,13 +42,13 @@ def raise_bound(state: State) -> Steps:
 
 def _refute(state: State, target: float) -> Generator[None, None, bool]:
     problem, price, target = state.problem, state.price, target * (1 + _MARGIN)
-    room = target - problem.busy_until
+    room = np.maximum(target - problem.busy_until, 0)
     priced = np.where(problem.times <= room, problem.times * price, np.inf)
     reward = priced.min(axis=1)
     if reward.max() == np.inf:
         return True
     # A pair that costs more extra than the machines have to spare is in no such assignment.
-    usable = priced - reward[:, None] <= max(target * price.sum() - priced_work(problem, price), 0)
+    usable = priced - reward[:, None] <= max(price @ room - priced_work(problem, price), 0)
     cell = max(problem.grain, target / min(MAX_CELLS, MAX_WORK // usable.sum()))
     if cell > problem.grain and cell * len(reward) / len(room) > state.best.value - target:
         return False  # rounding the times would lose more than there is to gain

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hybrid_sched.arrays import Integers
+from hybrid_sched.arrays import FLOAT_NOISE, Floats, Integers
 from hybrid_sched.assignment.bounds import plain_bound, priced_bound, speeds
 from hybrid_sched.assignment.prices import refine
 from hybrid_sched.assignment.problem import AssignmentProblem
@@ -17,6 +17,9 @@ PENALTY = 0.4
 
 IDLE_PENALTY, IDLE_PRICE = 0.25, 0.01
 """A machine that the relaxation leaves idle has no price. These shares of its speed stand in."""
+
+CLOSED_PENALTY = 1e6
+"""The penalty is this many times higher on a machine that is busy past the target."""
 
 AVERSION = 30
 """The greedy start's dislike of overload, for one job a machine. It grows with their root."""
@@ -30,7 +33,9 @@ class State:
         self.longest_first = np.argsort(-problem.least, kind="stable")
         self._speeds, grain = speeds(problem), problem.grain
         self.price = self._speeds.copy()
-        self.best = Incumbent(grain**2 / (2 * len(self.price)) if self.squared else grain)
+        if self.squared:
+            grain = grain**2 / (2 * len(self.price))
+        self.best = Incumbent(grain, problem.finest(objective))
         self.best.prove(plain_bound(problem, objective))
         self._use_prices()
 
@@ -42,13 +47,13 @@ class State:
 
     def offer(self, machine_of: Integers) -> float:
         """Keep the assignment if it is the best so far, and return its objective."""
-        value = self.problem.cost(self.problem.loads(machine_of), self.objective)
+        value = self.problem.cost(machine_of, self.objective)
         self.best.offer(value, machine_of)
         return value
 
     def costs(self, aim: float, penalty_share: float = PENALTY) -> Costs:
         """For the makespan, `aim` is the share of the gap that the target closes."""
-        best, problem, price = self.best, self.problem, self.price
+        best, problem, price, busy = self.best, self.problem, self.price, self.problem.busy_until
         if self.squared:
             price = price * self._excess
             penalty, target = np.full_like(price, 0.5), price + problem.ideal_load
@@ -58,19 +63,25 @@ class State:
                 cut = (max(cut // best.grain, 1) - 0.001) * best.grain
             penalty = penalty_share * np.maximum(price, IDLE_PENALTY * self._speeds)
             target = np.full_like(price, best.value - cut if aim < math.inf else best.bound)
-        return Costs(problem.times, problem.busy_until, price, penalty, target, self.squared)
+            if aim < math.inf and (closed := busy >= target).any():
+                # Left alone, such a machine is no overload, whatever the rounding of its load.
+                busy = np.where(closed, target * (1 - FLOAT_NOISE), busy)
+                busy.flags.writeable = False  # as the kernels' types say
+                penalty[closed] *= CLOSED_PENALTY
+        return Costs(problem.times, busy, price, penalty, target, self.squared)
 
     def miss(self, costs: Costs) -> float:
         """About what one machine of the best assignment loses by missing its target."""
         if self.squared:
             return (self.best.value - self.best.bound) / len(self.price)
-        return float((self.best.value - costs.target[0]) * costs.penalty.mean())
+        usable = self.problem.busy_until <= costs.busy
+        return float((self.best.value - costs.target[0]) * costs.penalty.mean(where=usable))
 
-    def longest_time(self) -> float:
-        """No better assignment has a longer time."""
+    def longest_times(self) -> Floats | float:
+        """No better assignment has a longer time on each machine."""
         if self.squared:
             return self.problem.ideal_load + math.sqrt(2 * self.best.value)
-        return self.best.value
+        return np.maximum(self.best.value * (1 + FLOAT_NOISE) - self.problem.busy_until, 0)
 
     def _use_prices(self) -> None:
         bound = priced_bound(self.problem, self.objective, self.price)

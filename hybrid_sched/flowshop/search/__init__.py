@@ -6,7 +6,7 @@ A solution is therefore a sequence of jobs that are all on time.
 
 import numpy as np
 
-from hybrid_sched.arrays import Integers, grain
+from hybrid_sched.arrays import Integers, grain, least_positive
 from hybrid_sched.flowshop.problem import FlowShopProblem
 from hybrid_sched.flowshop.search import exact
 from hybrid_sched.flowshop.search.bounds import Relaxed, relaxations
@@ -33,7 +33,7 @@ class ShopSearch:
             self._hopeful, machines=max(1, min(shop.machines, len(hopeful)))
         )
         self._guides: list[Relaxed] = []
-        self.best = Incumbent(grain(self._jobs.weight))
+        self.best = Incumbent(grain(self._jobs.weight), least_positive(self._jobs.weight))
         self._try(np.arange(len(hopeful)))
 
     def opening(self) -> Steps:
@@ -52,7 +52,7 @@ class ShopSearch:
             steps.append(exact.exhaust(self._jobs, self.best, self._guides[0].blend))
         return steps
 
-    def result(self, method: str) -> Result:
+    def result(self) -> Result:
         on_time = self._hopeful[self.best.solution]
         rest = np.delete(np.arange(len(self._shop)), on_time)
         rest = rest[np.argsort(self._shop.ticks[2, rest], kind="stable")]
@@ -60,8 +60,10 @@ class ShopSearch:
         by_job = np.empty((3, len(sequence)), np.int64)
         by_job[:, sequence] = dispatch(self._all, sequence, False)
         bound = self._all.weight_outside(self._hopeful) + self.best.bound
+        if self.best.closed:
+            bound = self._all.weight_outside(on_time)
         bound = round(bound) if self._shop.weight is None else bound
-        return Result.of_flow_shop(self._shop, method, by_job[0], by_job[1:], bound)
+        return Result.of_flow_shop(self._shop, "search", by_job[0], by_job[1:], bound)
 
     def _try(self, sequence: Integers) -> None:
         on_time = self._jobs.on_time(sequence)

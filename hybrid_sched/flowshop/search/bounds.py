@@ -18,6 +18,9 @@ from hybrid_sched.flowshop.search.single import fractional, lawler_moore, moore
 from hybrid_sched.search.kernels import Ints, IntTable, helper, kernel
 
 BISECTIONS = 8
+DOWNWARDS = 1 - 1e-13
+"""Outweighs the rounding in a sum of weights, so that no bound is lifted by it."""
+
 _WORK = 2**24
 """Jobs × machines beyond which further machines are given the room of the last one counted."""
 
@@ -48,7 +51,8 @@ def relaxations(jobs: Jobs) -> Iterator[Relaxed]:
                 kept, exact = (whole, True) if len(whole) else (kept, False)
             first, second = ((times * kept).cumsum(axis=1) - room).max(axis=1)
             overfill = max(first, second / jobs.machines)
-            yield Relaxed(float((weight * (1 - kept)).sum()), order[kept == 1], blend, overfill)
+            dropped = float((weight * (1 - kept)).sum()) * DOWNWARDS
+            yield Relaxed(dropped, order[kept == 1], blend, overfill)
             if overfill <= 0:
                 break
             low, high = (blend, high) if first == overfill else (low, blend)

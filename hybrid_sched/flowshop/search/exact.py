@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybrid_sched.flowshop.search.bounds import capacities, mixture
+from hybrid_sched.flowshop.search.bounds import DOWNWARDS, capacities, mixture
 from hybrid_sched.flowshop.search.jobs import Jobs, step
 from hybrid_sched.flowshop.search.single import fractional, moore
 from hybrid_sched.search.kernels import Ints, IntTable, helper, kernel
@@ -35,7 +35,7 @@ def exhaust(jobs: Jobs, best: Incumbent, blend: float) -> Steps:
         if found:
             best.offer(jobs.weight_outside(tree.path[:depth]), tree.path[:depth])
         yield
-    best.prove(best.value)
+    best.settle()
 
 
 @helper
@@ -53,12 +53,18 @@ def _dominated(tree: Tree, depth: int, used: int) -> bool:
 
 
 @kernel
-def _attainable(jobs: Jobs, used: int, clock: int, free: Ints, mix: Ints) -> float:
-    """A limit on the weight of further jobs that can be on time."""
-    rest, count, equal = np.empty(len(jobs.due), np.int64), 0, True
+def _least_loss(jobs: Jobs, used: int, clock: int, free: Ints, mix: Ints) -> float:
+    """A bound on the weight of the other jobs that will be tardy.
+
+    It only adds weights: taking one huge sum from another would lose the light jobs.
+    """
+    rest, count, equal, lost = np.empty(len(jobs.due), np.int64), 0, True, 0.0
     for job in range(len(rest)):
-        end = max(clock + jobs.stage1[job], free[0]) + jobs.stage2[job]
-        if end <= jobs.due[job] and not used >> job & 1:
+        if used >> job & 1:
+            continue
+        if max(clock + jobs.stage1[job], free[0]) + jobs.stage2[job] > jobs.due[job]:
+            lost += jobs.weight[job]
+        else:
             rest[count], count = job, count + 1
             equal &= jobs.weight[job] == jobs.weight[rest[0]]
     room = capacities(jobs, rest[:count], clock, free)
@@ -68,10 +74,9 @@ def _attainable(jobs: Jobs, used: int, clock: int, free: Ints, mix: Ints) -> flo
         room[0, place] = mix[0] * room[0, place] + mix[1] * room[1, place]
         weight[place] = jobs.weight[job]
     kept = moore(time, room[0]) if equal else fractional(time, room[0], weight)
-    total = 0.0
     for place in range(count):
-        total += kept[place] * weight[place]
-    return total
+        lost += (1 - kept[place]) * weight[place]
+    return lost * DOWNWARDS
 
 
 @kernel
@@ -98,9 +103,9 @@ def _branch(
         for other in range(len(jobs.due)):
             lost += 0 if used >> other & 1 else jobs.weight[other]
         nodes -= 1
-        if lost - _attainable(jobs, used, clock, free, mix) <= goal:
+        if _least_loss(jobs, used, clock, free, mix) <= goal:
             depth += 1
             tree.path[depth] = -1
-            if lost <= goal:
+            if lost * DOWNWARDS <= goal:
                 return depth, True
     return depth, False

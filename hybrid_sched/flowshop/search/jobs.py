@@ -1,5 +1,6 @@
 """A shop as the kernels see it, and first-free dispatch of one sequence."""
 
+import math
 from heapq import heapreplace
 from typing import NamedTuple
 
@@ -36,7 +37,8 @@ class Jobs(NamedTuple):
         return sequence.compress(dispatch(self, sequence, True)[0] >= 0)
 
     def weight_outside(self, sequence: Integers) -> float:
-        return float(np.delete(self.weight, sequence).sum())
+        """Summed without rounding errors, so that a huge weight does not hide the small ones."""
+        return math.fsum(np.delete(self.weight, sequence).tolist())
 
 
 @helper

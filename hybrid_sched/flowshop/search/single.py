@@ -13,6 +13,9 @@ from hybrid_sched.search.kernels import Ints, Reals, kernel
 MAX_STATES = 2**19
 """The memory, and with it the time, that `lawler_moore` may use."""
 
+_UPWARDS = 1 + 2**-50
+"""Outweighs the rounding of a share, which could cost a heavy job more than a light one weighs."""
+
 
 @kernel
 def moore(time: Ints, capacity: Ints) -> Reals:
@@ -47,7 +50,7 @@ def fractional(time: Ints, capacity: Ints, weight: Reals) -> Reals:
     kept = np.ones(len(time))
     for place in range(len(time)):
         if time[place]:
-            kept[place] = left[place] / time[place]
+            kept[place] = min(left[place] / time[place] * _UPWARDS, 1)
     return kept
 
 
