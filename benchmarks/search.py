@@ -49,7 +49,7 @@ def one_by_one(problems, limit, **options):
 def without(package, parts):
     stack = ExitStack()
     for part in parts:
-        stack.enter_context(patch(f"hybrid_sched.{package}.search.{part}", lambda *_: iter(())))
+        stack.enter_context(patch(f"hybrid_sched.search.{package}.{part}", lambda *_: iter(())))
     return stack
 
 
@@ -61,7 +61,7 @@ def paper_suite():
     print("| --- " * 5 + "|")
     hs.solve(shops[0])
     for name, parts in SHOP_PARTS.items():
-        with without("flowshop", parts):
+        with without("two_stage", parts):
             tardy, proved, longest = one_by_one(shops, 0.1)
         cells = f"{np.mean(tardy / sizes):.2%} | {(tardy > best).sum()} | {proved / len(shops):.1%}"
         print(f"| {name} | {cells} | {longest:.3f} s |", flush=True)
@@ -81,7 +81,7 @@ def public(data):
     for name, parts in LOAD_PARTS.items():
         cells = []
         for family, (problems, known) in loaded.items():
-            with without("assignment", parts):
+            with without("parallel", parts):
                 values, proved, _ = one_by_one(problems, families[family])
             counts = "" if family == "braun" else f"; {(values == known).sum()}, {proved}"
             cells.append(f"{np.mean(values / known) - 1:.2%}{counts} |")

@@ -7,14 +7,21 @@ if TYPE_CHECKING:
     from hybrid_sched.assignment.generator import generate_assignments as generate_assignments
     from hybrid_sched.assignment.problem import AssignmentProblem as AssignmentProblem
     from hybrid_sched.errors import InputError as InputError
+    from hybrid_sched.flowshop.dataset.shards import load_dataset as load_dataset
     from hybrid_sched.flowshop.features import FEATURES as FEATURES
     from hybrid_sched.flowshop.features import features as features
     from hybrid_sched.flowshop.generator import generate as generate
     from hybrid_sched.flowshop.heuristics import label as label
     from hybrid_sched.flowshop.names import HEURISTICS as HEURISTICS
     from hybrid_sched.flowshop.problem import FlowShopProblem as FlowShopProblem
-    from hybrid_sched.flowshop.shards import load_dataset as load_dataset
-    from hybrid_sched.result import Result as Result
+    from hybrid_sched.planning.shop_files import load_shops as load_shops
+    from hybrid_sched.planning.shop_files import save_shops as save_shops
+    from hybrid_sched.shop.generator import generate_shops as generate_shops
+    from hybrid_sched.shop.given import check as check
+    from hybrid_sched.shop.model import Shop as Shop
+    from hybrid_sched.shop.objectives import OBJECTIVES as OBJECTIVES
+    from hybrid_sched.shop.result import Result as Result
+    from hybrid_sched.shop.stage import Stage as Stage
     from hybrid_sched.solver import solve as solve
     from hybrid_sched.zoo.catalogue import create_model as create_model
     from hybrid_sched.zoo.catalogue import list_models as list_models
@@ -25,20 +32,27 @@ if TYPE_CHECKING:
 _HOMES = {
     "AssignmentProblem": "assignment.problem",
     "FEATURES": "flowshop.features",
-    "HEURISTICS": "flowshop.names",
     "FlowShopProblem": "flowshop.problem",
+    "HEURISTICS": "flowshop.names",
     "InputError": "errors",
-    "Result": "result",
+    "OBJECTIVES": "shop.objectives",
+    "Result": "shop.result",
+    "Shop": "shop.model",
+    "Stage": "shop.stage",
+    "check": "shop.given",
     "create_model": "zoo.catalogue",
     "features": "flowshop.features",
     "generate": "flowshop.generator",
     "generate_assignments": "assignment.generator",
+    "generate_shops": "shop.generator",
     "label": "flowshop.heuristics",
     "list_models": "zoo.catalogue",
-    "load_dataset": "flowshop.shards",
+    "load_dataset": "flowshop.dataset.shards",
     "load_model": "zoo.storage",
+    "load_shops": "planning.shop_files",
     "register_model": "zoo.registry",
     "save_model": "zoo.storage",
+    "save_shops": "planning.shop_files",
     "solve": "solver",
 }
 

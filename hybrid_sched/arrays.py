@@ -2,14 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hybrid_sched.errors import InputError
+from hybrid_sched.errors import InputError, unknown
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -37,8 +37,11 @@ def shape_of(values: Any) -> tuple[int, ...]:
 
 
 def as_floats(what: str, values: Any, ndim: int = 1) -> Floats:
-    """A read-only float64 copy of `values`, which must have `ndim` axes."""
-    shape = "a list" if ndim == 1 else "a table"
+    """`values` as read-only float64, which must have `ndim` axes. Later changes do not reach it."""
+    shape = {1: "a list", 2: "a table"}.get(ndim, "a list of tables")
+    if _is_frozen(values) and values.ndim == ndim:
+        frozen: Floats = values
+        return frozen
     if (size := math.prod(shape_of(values))) > MAX_VALUES:
         raise InputError(f"{what} has {size:,} numbers, past the limit of {MAX_VALUES:,}.")
     try:
@@ -57,11 +60,44 @@ def as_floats(what: str, values: Any, ndim: int = 1) -> Floats:
     return numbers
 
 
+def by_machine(what: str, values: Any, machines: Sequence[Hashable], default: Any) -> list[Any]:
+    """A value for each machine, from a list in their order, or a dict or Series by their names.
+
+    A machine that a dict leaves out, or whose value is None, gets the `default`.
+    """
+    if hasattr(values, "items"):
+        named = dict(values.items())
+        for name in named.keys() - set(machines):
+            raise unknown(f"machine in {what}", name, map(str, machines))
+        values = [named.get(machine) for machine in machines]
+    if hasattr(values, "detach"):
+        values = as_floats(what, values, values.ndim)
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise InputError(f"{what} must have a value for each machine, not {values!r}.")
+    listed = [default if value is None else value for value in values]
+    if len(listed) != len(machines):
+        raise InputError(f"{what} has {len(listed):,} values for {len(machines):,} machines.")
+    return listed
+
+
+def set_fields(instance: object, **values: Any) -> None:
+    """Fill in a frozen dataclass's fields, from a constructor that converts its arguments."""
+    vars(instance).update(values)
+
+
+def _is_frozen(values: Any) -> bool:
+    """Whether it is an array as `as_floats` makes them, which two problems can share."""
+    if type(values) is not np.ndarray or values.dtype != np.float64 or values.base is not None:
+        return False
+    return values.flags.c_contiguous and not values.flags.writeable
+
+
 def _respell(numbers: Floats, narrow: np.dtype[Any]) -> None:
     """Widening turned a float32 0.1 into 0.10000000149. Its shortest spelling does not."""
+    exact = 2 ** (np.finfo(narrow).nmant + 1)  # whole numbers up to this need no such care
     for block in blocks(numbers):
-        fractions = block != np.rint(block)
-        block[fractions] = block[fractions].astype(narrow).astype(str)
+        doubtful = (block != np.rint(block)) | (np.abs(block) > exact)
+        block[doubtful] = block[doubtful].astype(narrow).astype(str)
 
 
 def as_names(what: str, names: Any, count: int) -> tuple[Hashable, ...] | range:
@@ -100,6 +136,11 @@ def grain(*arrays: Floats) -> float:
         else:
             return common / parts
     return 0.0
+
+
+def log_uniform(random: np.random.Generator, low: float, high: float) -> float:
+    """A number from `low` to `high`, with every scale as likely as any other."""
+    return float(low * (high / low) ** random.random())
 
 
 def least_positive(values: Floats) -> float:

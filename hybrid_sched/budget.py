@@ -13,7 +13,7 @@ from hybrid_sched.threads import told_to_stop
 _GRACE = 0.1
 """The share of the time by which the clock must lead the steps before it counts."""
 
-_SLOWEST_PASS = 5e-8
+_SLOWEST_PASS = 3e-8
 """Seconds a number. What a pass takes beyond that is a stall, which says nothing of the next."""
 
 _NO_TIME = 1e-9

@@ -1,6 +1,7 @@
 """`solve`, and its table of methods. A method's libraries are imported only when it runs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from inspect import Parameter, signature
 from pkgutil import resolve_name
 from typing import Any, cast, overload
@@ -10,26 +11,30 @@ from hybrid_sched.errors import InputError, choice, real_number, seed_number, wh
 from hybrid_sched.flowshop.names import HEURISTICS, spelled_out
 from hybrid_sched.flowshop.problem import FlowShopProblem
 from hybrid_sched.methods import Request
-from hybrid_sched.result import Result
+from hybrid_sched.search.routing import as_assignment, as_flow_shop, as_result_of
+from hybrid_sched.shop.model import Shop
+from hybrid_sched.shop.objectives import BALANCE, as_objectives
+from hybrid_sched.shop.result import Result
 
-Problem = FlowShopProblem | AssignmentProblem
+Problem = Shop | FlowShopProblem | AssignmentProblem
+
+_SEARCHES = dict.fromkeys(("auto", "search"), "sequential:search")
 
 METHODS: dict[type, dict[str, str]] = {
-    FlowShopProblem: {
-        "auto": "shop_search:search",
-        "search": "shop_search:search",
-        "selector": "flowshop:selector",
-        "policy": "flowshop:policy",
-    }
+    Shop: dict(_SEARCHES),
+    FlowShopProblem: _SEARCHES
+    | {"selector": "flowshop:selector", "policy": "flowshop:policy"}
     | dict.fromkeys(HEURISTICS, "flowshop:heuristic"),
-    AssignmentProblem: {
-        "auto": "assignment_search:search",
-        "search": "assignment_search:search",
-        "hopfield": "networks:hopfield",
-        "rbf_hopfield": "networks:rbf_hopfield",
-        "min_min": "greedy:greedy",
-        "sufferage": "greedy:greedy",
-    },
+    AssignmentProblem: _SEARCHES
+    | {"hopfield": "networks:hopfield", "rbf_hopfield": "networks:rbf_hopfield"}
+    | dict.fromkeys(("min_min", "sufferage"), "sequential:greedy"),
+}
+"""For each kind of problem, its methods' names and their functions in `hybrid_sched.methods`. A
+`Shop` that is one of the special cases has that case's methods too."""
+
+_SPECIAL_CASES: dict[type, tuple[Callable[[Shop], Any], str]] = {
+    FlowShopProblem: (as_flow_shop, "one machine before identical ones"),
+    AssignmentProblem: (as_assignment, "one stage"),
 }
 
 
@@ -41,21 +46,31 @@ def solve(
     problem: Problem | Iterable[Problem],
     method: str = "auto",
     *,
+    objective: str | Iterable[str] | None = None,
     time_limit: float | None = None,
     iterations: int | None = None,
     seed: int = 0,
     device: Any = "cpu",
     **options: Any,
 ) -> Result | list[Result]:
-    """A checked schedule with a proved bound; for a list of problems, a list of them.
+    """Find a schedule, check it, and prove a bound on how much better one could be.
 
     Args:
+        problem: A `Shop`, a `FlowShopProblem` or an `AssignmentProblem`, or a list of one kind.
         method: See `METHODS`. A named network or heuristic runs alone.
+        objective: One of `OBJECTIVES`, or a list of them with the most important first. By
+            default it is the problem's `default_objective`.
         time_limit: Seconds for each problem, for the methods that iterate.
         iterations: Their number of steps. With a seed, and no time limit, the result is repeatable.
-        options: Those of the method, such as `objective="balance"` or `model=`.
+        seed: It decides the random choices.
+        device: Where the networks and the batched heuristics run.
+        options: Those of the method, such as `model=` or `restarts=`.
+
+    Returns:
+        A `Result`; for a list of problems, a list of them.
 
     Raises:
+        InputError: If a setting is wrong, or pins and downtime leave no schedule to be found.
         KeyboardInterrupt: On Ctrl-C. Its `results` lists each problem's best result so far, or
             None where there is none yet.
     """
@@ -64,38 +79,90 @@ def solve(
     )
     request = Request(
         spelled_out(str(method)),
+        None if objective is None else as_objectives(objective, also=[BALANCE]),
         None if time_limit is None else real_number("time_limit", time_limit, least=0.001),
         None if iterations is None else whole_number("iterations", iterations),
         seed_number("seed", seed),
         device,
     )
-    if device != "cpu":  # also for the methods that stay on the CPU; only this check needs torch
-        resolve_name("hybrid_sched.compute:resolve_device")(device)
-    problems = [problem] if single else list(cast(Iterable[Problem], problem))
-    if not problems:
-        return []
-    kinds = [kind for kind in METHODS if all(isinstance(each, kind) for each in problems)]
-    if not kinds:
-        found = " and ".join(sorted({type(each).__name__ for each in problems}))
-        raise InputError(f"solve takes FlowShopProblems or AssignmentProblems, but got {found}.")
-    table = METHODS[kinds[0]]
-    if kinds[0] is FlowShopProblem and request.method.count("-") == 2:  # it may be a user's own
-        table = table | {request.method: "flowshop:heuristic"}
-    home = table[choice("method", request.method, table)]
+    problems: list[Any] = []
     try:
-        run = resolve_name(f"hybrid_sched.methods.{home}")
-        _check_options(request.method, run, options)
-        results: list[Result] = run(problems, request, **options)
+        problems += [problem] if single else cast(Iterable[Problem], problem)
+        if device != "cpu":  # also for the methods that stay on the CPU; only this needs torch
+            resolve_name("hybrid_sched.compute:resolve_device")(device)
+        results = _solve_all(problems, request, options) if problems else []
     except KeyboardInterrupt as interrupt:
         vars(interrupt)["results"] = [request.finished.get(n) for n in range(len(problems))]
         raise
     return results[0] if single else results
 
 
-def _check_options(method: str, run: Any, options: dict[str, Any]) -> None:
+def _solve_all(problems: Sequence[Any], request: Request, options: dict[str, Any]) -> list[Result]:
+    kind = _kind_of(problems)
+    if request.objectives == (BALANCE,) and kind is not AssignmentProblem:
+        raise InputError("The objective balance is for an AssignmentProblem.")
+    homes = {name: (each, home) for each, name, home in _methods_for(kind, request.method)}
+    method_kind, home = homes[choice("method", request.method, homes)]
+    run = resolve_name(f"hybrid_sched.methods.{home}")
     parameters = signature(run).parameters.values()
     own = [each.name for each in parameters if each.kind is Parameter.KEYWORD_ONLY]
     for name in options:
-        choice(f"{method} option", name, [*own, "time_limit", "iterations", "seed", "device"])
-    if "objective" in options:
-        choice("objective", options["objective"], OBJECTIVES)
+        choice(
+            f"{request.method} option", name, [*own, "time_limit", "iterations", "seed", "device"]
+        )
+    if "objective" in own and request.objectives and request.objectives[0] in OBJECTIVES:
+        options = options | {"objective": request.objectives[0]}
+    if request.method in _SEARCHES:
+        results: list[Result] = run(problems, request, **options)
+        return results
+
+    cases = (
+        problems if method_kind is kind else [_special(p, method_kind, request) for p in problems]
+    )
+    inner = replace(request, finished={})
+    try:
+        inner.finished.update(enumerate(run(cases, inner, **options)))
+    finally:  # also on Ctrl-C
+        for number, result in inner.finished.items():
+            request.finished[number] = _as_asked(problems[number], result, request)
+    return [request.finished[number] for number in range(len(problems))]
+
+
+def _kind_of(problems: Sequence[Any]) -> type:
+    for kind in METHODS:
+        if all(isinstance(each, kind) for each in problems):
+            return kind
+    found = " and ".join(sorted({type(each).__name__ for each in problems}))
+    raise InputError(
+        f"solve takes Shops, FlowShopProblems or AssignmentProblems, one kind at a time, but got "
+        f"{found}."
+    )
+
+
+def _methods_for(kind: type, asked: str) -> Iterable[tuple[type, str, str]]:
+    """The kind of problem that each method takes, its name and its function. The last one holds."""
+    for each in [*_SPECIAL_CASES, Shop] if kind is Shop else [kind]:
+        if each is FlowShopProblem and asked.count("-") == 2:  # it may be a user's own heuristic
+            yield each, asked, "flowshop:heuristic"
+        yield from ((each, name, home) for name, home in METHODS[each].items())
+
+
+def _special(shop: Shop, kind: type, request: Request) -> Any:
+    convert, shape = _SPECIAL_CASES[kind]
+    if (case := convert(shop)) is None:
+        raise InputError(
+            f"{request.method} is for a shop of {shape}, without releases, waits, setups, downtime "
+            "or pins. Use method='auto'."
+        )
+    return case
+
+
+def _as_asked(problem: Problem, result: Result, request: Request) -> Result:
+    """A method that has an objective of its own is scored by the one that was asked for."""
+    objectives = request.objectives_of(problem)
+    if isinstance(problem, Shop):
+        return as_result_of(problem, result, objectives)
+    if objectives == result.objectives:
+        return result
+    bound = result.bound if objectives[0] == result.objectives[0] else 0
+    return replace(result, objectives=objectives, bound=bound)

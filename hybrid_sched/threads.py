@@ -4,10 +4,12 @@ Python interrupts only the main thread. So that thread waits here, and on Ctrl-C
 tells the others to stop. They ask `told_to_stop` between their steps.
 """
 
-from collections.abc import Callable, Sequence
+import signal
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from contextvars import ContextVar
-from threading import Event
+from threading import Event, current_thread, main_thread
 from typing import TypeVar
 
 Task = TypeVar("Task")
@@ -55,3 +57,19 @@ def stop_if_told() -> None:
     """For work that has nothing to give until it is done: end it as Ctrl-C would."""
     if told_to_stop():
         raise KeyboardInterrupt
+
+
+@contextmanager
+def ctrl_c_deferred() -> Iterator[None]:
+    """Hold Ctrl-C back until the block ends. LLVM's callbacks into Python would swallow it."""
+    handler, pressed = signal.getsignal(signal.SIGINT), []
+    if current_thread() is not main_thread() or not callable(handler):
+        yield
+        return
+    signal.signal(signal.SIGINT, lambda *details: pressed.append(details))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if pressed:
+            handler(*pressed[0])

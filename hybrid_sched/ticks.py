@@ -1,69 +1,95 @@
 """Times as whole numbers of *ticks*, so that 0.1 + 0.2 meets a due date of 0.3.
 
 Decimals, and minutes or seconds written in hours, become ticks exactly. Other fractions are
-rounded, and always in the jobs' favour, so that a bound in ticks holds for the times as given.
+rounded: durations down, so that a bound in ticks holds for the times as given.
 """
 
 import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hybrid_sched.arrays import MAX_TIME, Floats, Integers
+from hybrid_sched.arrays import MAX_TIME, Floats, Integers, blocks
 
 SIGNIFICANT_DIGITS = 13
 """Fractional times are kept to this many digits of the longest that a schedule can take."""
 
-FAR = 2**61
-"""Due dates are held within this many ticks of 0, so that sums with them fit in 64 bits."""
+NEVER = 2**60
+"""Ticks that stand for infinity. A few of them can be added up in 64 bits."""
 
-_SLIP = 1e-15
-"""A float that is this close to a whole tick, relatively, was meant to be one."""
+FAR_DUE = 1000
+"""A due date beyond this many times the longest schedule has no say in the size of a tick."""
 
-_SPARE = 0.4
-"""Ticks that rounding may add to all the durations together. A due date loses at most half a
-tick, so what was on time is still less than one tick late, which is to say on time."""
+_LAST_DIGIT = 4e-16
+"""The relative error of a float that has been typed and then scaled."""
+
+_RESIDUE = 1e-9
+"""Less than this and than half a tick is what a sum such as 0.1 + 0.2 − 0.3 left of 0."""
 
 
-def choose_scale(values: Floats, span: float) -> int:
-    """Ticks in a unit, for `values` that a schedule no longer than `span` is made of."""
-    if not is_rounded(values, 1).any():
-        return 1
+@dataclass(frozen=True)
+class Scale:
+    """How many ticks make a unit of time, and whether every time is a whole number of them."""
+
+    per_unit: int
+    exact: bool = True
+
+    @classmethod
+    def fit(cls, arrays: Sequence[Floats], span: float) -> Self:
+        """The coarsest ticks that hold the finite values, in schedules no longer than `span`."""
+        candidates = _candidates(span)
+        for per_unit in (1, *candidates):
+            if (common := _common_factor(arrays, per_unit)) is not None:
+                return cls(per_unit // common)
+        return cls(candidates[0], exact=False)
+
+    def durations(self, values: Floats) -> Integers:
+        """Finite lengths of time, in ticks."""
+        if self.exact:
+            return self.moments(values)
+        return np.floor(values * float(self.per_unit) * (1 + _LAST_DIGIT)).astype(np.int64)
+
+    def moments(self, values: Floats) -> Integers:
+        """Points in time to the nearest tick, and within `NEVER` of 0."""
+        ticks: Floats = np.rint((values * float(self.per_unit)).clip(-NEVER, NEVER))
+        return ticks.astype(np.int64)
+
+    def rounds(self, values: Floats) -> NDArray[np.bool]:
+        """Which values are not a whole number of ticks. A slip in a sum of floats is no reason."""
+        scaled = values * float(self.per_unit)
+        size, error = np.abs(scaled), np.abs(scaled - np.rint(scaled))
+        if self.per_unit == 1:
+            return error > 0
+        slip = np.maximum(_LAST_DIGIT * size, np.minimum(1e-12 * size, 0.01))
+        return (error > slip) & ((size >= 0.5) | (np.abs(values) >= _RESIDUE))
+
+
+def _candidates(span: float) -> list[int]:
+    """Ticks in a unit that keep `span` within `MAX_TIME` ticks, the usual choice first."""
+    decimals = SIGNIFICANT_DIGITS - math.floor(math.log10(max(span, 1e-100))) - 1
     # The factor 27 also makes minutes and seconds exact when the unit is hours or days.
-    decimals = SIGNIFICANT_DIGITS - _digits(span)
     usual = 27 * 10**decimals if decimals >= 0 else 1
-    if decimals < 6 and is_rounded(values, usual).any():
-        # So long a span leaves few decimals, and they are worth more than thirds.
-        most = int(MAX_TIME // span)
-        for scale in (10 ** (len(str(most)) - 1), 2 ** (most.bit_length() - 1)):
-            if not is_rounded(values, scale).any():
-                return int(scale)
-    return usual
+    if decimals >= 6:
+        return [usual]
+    most = int(MAX_TIME // span)  # so long a span leaves few decimals, and they come first
+    return [usual, 10 ** (len(str(most)) - 1), 2 ** (most.bit_length() - 1)]
 
 
-def is_rounded(values: Floats, scale: int) -> NDArray[np.bool]:
-    """Which of the finite `values` are not a whole number of ticks."""
-    scaled = values * float(scale)
-    slack = 0 if scale == 1 else np.minimum(_SLIP * np.abs(scaled), 0.01)
-    return np.abs(scaled - np.rint(scaled)) > slack
+def _common_factor(arrays: Sequence[Floats], per_unit: int) -> int | None:
+    """Of `per_unit` and all the values in those ticks; None if one of them is not whole."""
+    scale, common = Scale(per_unit), per_unit
+    for block in _finite_blocks(arrays):
+        if scale.rounds(block).any():
+            return None
+        if common > 1:
+            common = math.gcd(common, int(np.gcd.reduce(scale.moments(block))))
+    return common
 
 
-def duration_ticks(durations: Floats, scale: int) -> Integers:
-    """To the nearest tick; or down, if that could make a job late."""
-    scaled = durations * float(scale)
-    nearest = np.rint(scaled)
-    if np.maximum(nearest - scaled, 0).sum() > _SPARE:
-        nearest = np.floor(scaled * (1 + _SLIP))
-    ticks: Integers = nearest.astype(np.int64)
-    return ticks
-
-
-def due_ticks(due: Floats, scale: int) -> Integers:
-    """To the nearest tick, and within `FAR`. One before 0 stays before it."""
-    ticks: Integers = np.rint((due * float(scale)).clip(-FAR, FAR)).astype(np.int64)
-    return np.minimum(ticks, -1, out=ticks, where=due < -_SLIP)
-
-
-def _digits(value: float) -> int:
-    """Digits before the decimal point; negative for zeros after it."""
-    return math.floor(math.log10(max(value, 1e-100))) + 1
+def _finite_blocks(arrays: Sequence[Floats]) -> Iterator[Floats]:
+    for array in arrays:
+        for block in blocks(array.reshape(-1)):
+            yield block[np.isfinite(block)]

@@ -3,7 +3,6 @@
 from itertools import permutations, product
 
 import numpy as np
-import reference
 
 import hybrid_sched as hs
 
@@ -41,15 +40,24 @@ def least_tardy_weight(shop):
     """First-free dispatch of some job order is always optimal."""
     weight = np.ones(len(shop)) if shop.weight is None else shop.weight
     tenths = np.rint(10 * np.stack([shop.stage1, shop.stage2, shop.due])).astype(int).T.tolist()
-    jobs = [reference.Job(number, *times) for number, times in enumerate(tenths)]
     return min(
-        sum(
-            weight[job.number]
-            for job, slot in zip(order, reference.dispatch(order, shop.machines), strict=True)
-            if slot.end > job.d
-        )
-        for order in permutations(jobs)
+        tardy_weight(order, tenths, shop.machines, weight)
+        for order in permutations(range(len(shop)))
     )
+
+
+def tardy_weight(order, times, machines, weight):
+    """Of first-free dispatch in that order. An operation of length 0 waits for no machine."""
+    clock, free, lost = 0, [0] * machines, 0
+    for job in order:
+        first, second, due = times[job]
+        clock += first
+        end = clock if first else 0
+        if second:
+            end = max(end, free.pop(0)) + second
+            free = sorted([*free, end])
+        lost += weight[job] * (end > due)
+    return lost
 
 
 def awkward_shop(seed):

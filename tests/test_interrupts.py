@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import pytest
 
 import hybrid_sched as hs
 from hybrid_sched.budget import Budget
+from hybrid_sched.threads import ctrl_c_deferred
 
 RANDOM = np.random.default_rng(0)
 LOAD = hs.AssignmentProblem(RANDOM.random((200, 12)))
@@ -68,6 +70,23 @@ def test_a_network_that_is_cut_short_is_near_min_min(method):
     (problem,) = hs.generate_assignments(jobs=3000, machines=100, kind="machine_correlated")
     greedy = hs.solve(problem, "min_min").objective
     assert hs.solve(problem, method, iterations=1).objective < 1.1 * greedy
+
+
+@pytest.mark.parametrize("speeds", [np.ones(100), np.linspace(1, 3, 100)], ids=["alike", "related"])
+@pytest.mark.parametrize("method", ["hopfield", "rbf_hopfield"])
+def test_a_network_with_no_time_still_spreads_the_jobs(method, speeds):
+    problem = hs.AssignmentProblem(np.outer(RANDOM.integers(1, 100, 3000), speeds))
+    greedy = hs.solve(problem, "min_min").objective
+    assert hs.solve(problem, method, time_limit=0.001).objective < 1.2 * greedy
+
+
+def test_ctrl_c_waits_for_a_block_that_would_swallow_it():
+    def swallowing():
+        with ctrl_c_deferred(), suppress(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt):
+        swallowing()
 
 
 FORKS = """

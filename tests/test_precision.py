@@ -4,9 +4,9 @@ from fractions import Fraction
 from itertools import permutations, product
 from math import inf
 
+import brute
 import numpy as np
 import pytest
-import reference
 
 import hybrid_sched as hs
 
@@ -17,14 +17,10 @@ def exact(value):
 
 def least_weight(shop):
     columns = zip(shop.stage1, shop.stage2, shop.due, strict=True)
-    jobs = [reference.Job(number, *map(exact, times)) for number, times in enumerate(columns)]
+    times = [list(map(exact, job)) for job in columns]
     weight = [1] * len(shop) if shop.weight is None else list(map(Fraction, shop.weight))
-
-    def lost(order):
-        slots = reference.dispatch(order, shop.machines)
-        return sum(weight[j.number] for j, slot in zip(order, slots, strict=True) if slot.end > j.d)
-
-    return float(min(map(lost, permutations(jobs))))
+    orders = permutations(range(len(shop)))
+    return float(min(brute.tardy_weight(order, times, shop.machines, weight) for order in orders))
 
 
 @pytest.mark.parametrize("method", ["auto", "all-edd-skip", "selector", "policy"])
@@ -82,3 +78,9 @@ def test_long_jobs_do_not_hide_short_ones(method):
     result = hs.solve(hs.AssignmentProblem(np.c_[times, times]), method, iterations=50)
     assert result.bound <= best + 0.001
     assert not result.optimal or result.objective <= best + 0.001
+
+
+def test_float32_and_the_residue_of_sums_mean_what_was_typed():
+    big = hs.FlowShopProblem(*np.float32([[2e10], [3e10], [5e10]]), machines=1)
+    residue = hs.FlowShopProblem([0.1 + 0.2 - 0.3, 3], [0, 4], [0.3 - 0.1 - 0.2, 9], machines=1)
+    assert [result.objective for result in hs.solve([big, residue])] == [0, 0]

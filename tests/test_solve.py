@@ -9,9 +9,11 @@ import torch
 from matplotlib.figure import Figure
 
 import hybrid_sched as hs
+from hybrid_sched.assignment.results import checked_result
 from hybrid_sched.assignment.sources import table1
 from hybrid_sched.budget import Budget
-from hybrid_sched.result import ScheduleError
+from hybrid_sched.flowshop.results import flow_shop_results
+from hybrid_sched.shop.result import ScheduleError
 
 SHOP = hs.FlowShopProblem([4, 2, 0.5], [9, 5, 1], [15, 8, 1], 2, jobs=["A", "$x^2_$", "C"])
 LOAD = hs.AssignmentProblem([[3, np.inf], [1, 2]], [0, 0.5], ["A", "B"], ["saw", "mill"])
@@ -82,21 +84,21 @@ def test_the_chart_has_a_bar_an_operation_and_marks_the_tardy(tmp_path):
     [
         ([0, 0], [[0, 1], [1, 2]], 0, "overlap"),
         ([0, 1], [[0, 0], [1, 2]], 0, "overlap"),
-        ([0, 1], [[0, 1], [1, 1]], 0, "before it ends stage 1"),
-        ([0, 1], [[-1, 1], [1, 2]], 0, "before time 0"),
-        ([0, 2], [[0, 1], [1, 2]], 0, "unknown machine"),
+        ([0, 1], [[0, 1], [1, 1]], 0, "before its previous operation"),
+        ([0, 1], [[-1, 1], [1, 2]], 0, "release"),
+        ([0, 2], [[0, 1], [1, 2]], 0, "machine is unknown"),
         ([0, 1], [[0, 1], [1, 2]], 1, "bound"),
     ],
 )
 def test_the_checker_catches_each_fault(machine, start, bound, fault):
     shop = hs.FlowShopProblem([1, 1], [2, 2], [9, 9], machines=2)
     with pytest.raises(ScheduleError, match=fault):
-        hs.Result.of_flow_shop(shop, "test", np.array(machine), np.array(start), bound)
+        flow_shop_results([shop], ["test"], np.array(machine), np.array(start), [bound])
 
 
 def test_the_checker_catches_a_forbidden_pair():
-    with pytest.raises(ScheduleError, match="cannot run it"):
-        hs.Result.of_assignment(LOAD, "test", "makespan", np.array([1, 1]), 0)
+    with pytest.raises(ScheduleError, match="cannot do it"):
+        checked_result(LOAD, "test", "makespan", np.array([1, 1]), 0)
 
 
 def test_the_cascade_finds_the_optimum_of_table_1():
@@ -186,7 +188,7 @@ def test_a_budget_follows_its_steps_or_its_clock(monkeypatch):
     [
         (LOAD, {"method": "minmin"}, "Did you mean 'min_min'"),
         (LOAD, {"method": "all-edd-skip"}, "Unknown method"),
-        (LOAD, {"objective": "speed"}, "makespan, balance"),
+        (LOAD, {"objective": "speed"}, "makespan, .*, balance"),
         (LOAD, {"method": "hopfield", "restart": 2}, "Did you mean 'restarts'"),
         (LOAD, {"time_limit": 0}, "time_limit"),
         (LOAD, {"device": "cuda:99"}, "device=cpu"),

@@ -10,7 +10,7 @@ from lightning import Callback, Trainer
 from lightning.pytorch.plugins import TorchCheckpointIO
 from tqdm import tqdm
 
-from hybrid_sched.io.files import write_own
+from hybrid_sched.io.files import OwnFiles
 
 
 class Progress(Callback):
@@ -23,7 +23,7 @@ class Progress(Callback):
 
     def on_train_start(self, trainer: Trainer, pl_module: Any) -> None:
         self.bar = tqdm(
-            total=len(pl_module.stages) * pl_module.plan.steps,
+            total=len(pl_module.phases) * pl_module.plan.steps,
             initial=pl_module.steps_done - len(pl_module.span),
             unit=f" {pl_module.plan.unit}",
             dynamic_ncols=True,
@@ -32,7 +32,7 @@ class Progress(Callback):
 
     def on_train_epoch_end(self, trainer: Trainer, pl_module: Any) -> None:
         assert self.bar is not None
-        self.bar.set_description(pl_module.stage, refresh=False)
+        self.bar.set_description(pl_module.phase, refresh=False)
         self.bar.set_postfix({self.watch: float(trainer.callback_metrics[self.watch])}, False)
         self.bar.update(len(pl_module.span))
 
@@ -58,7 +58,11 @@ class Checkpoint(Callback):
 
 
 class WholeFiles(TorchCheckpointIO):
+    def __init__(self, files: OwnFiles) -> None:
+        super().__init__()
+        self.files = files
+
     def save_checkpoint(self, checkpoint: Any, path: Any, storage_options: Any = None) -> None:
         Path(path).parent.mkdir(exist_ok=True)
         torch.save(checkpoint, content := BytesIO())
-        write_own(Path(path), content.getvalue())
+        self.files.write(Path(path), content.getvalue())

@@ -8,22 +8,24 @@ import torch
 from torch.utils.tensorboard import SummaryWriter
 
 from hybrid_sched.assignment.batch import LoadBatch
-from hybrid_sched.assignment.bounds import checked_result
+from hybrid_sched.assignment.bounds import best_bound
 from hybrid_sched.assignment.heuristics import min_min
 from hybrid_sched.assignment.problem import AssignmentProblem
+from hybrid_sched.assignment.results import checked_result
 from hybrid_sched.budget import Budget
-from hybrid_sched.nn.cascade import RBFHopfield
-from hybrid_sched.nn.cascade_training import CascadeCost
-from hybrid_sched.nn.objective import Objective
+from hybrid_sched.io.text import text_table
+from hybrid_sched.nn.hopfield.cascade import RBFHopfield
+from hybrid_sched.nn.hopfield.training import CascadeCost
+from hybrid_sched.nn.loss import Loss
 from hybrid_sched.plot.shares import shares_chart
 
+from .phased import PhasedModule
 from .run import Run
-from .staged import StagedModule
 
 MAX_LOAD_CURVES = 16
 
 
-class CascadeModule(StagedModule):
+class CascadeModule(PhasedModule):
     model: RBFHopfield
 
     def __init__(
@@ -32,7 +34,7 @@ class CascadeModule(StagedModule):
         super().__init__(model, {"cascade": model}, run.plan)
         self.problem, self.batch, self.run = problem, batch, run
 
-    def objective(self) -> Objective:
+    def loss(self) -> Loss:
         self.batch = self.batch.to(self.device)
         budget = Budget(self.plan.steps)
         return CascadeCost(self.model, self.batch, self.batch.prices(budget), budget, self.run.seed)
@@ -75,13 +77,14 @@ class CascadeTask:
         run.fit(CascadeModule(model, problem, batch, run), watch="best/cost")
 
         prices, machine = batch.prices(Budget())[0, :, 0].numpy(), model.assignment()
-        result = checked_result(problem, "rbf_hopfield", objective, machine, prices)
+        bound = best_bound(problem, objective, prices)
+        result = checked_result(problem, "rbf_hopfield", objective, machine, bound)
         loads = problem.loads(machine)
         baseline = problem.cost(min_min(problem), objective)
         scores = {"objective": result.objective, "bound": result.bound, "min_min": baseline}
         run.finish(model, scores | {"loads": loads.tolist(), "assignment": machine.tolist()})
-        print(f"{len(problem):,} jobs on {len(loads):,} machines, by {objective}")
-        for name, value in zip(["Network", "Lower bound", "Min-Min"], scores.values(), strict=True):
-            print(f"{name:<12} {value:>16,.3f}")
+        rows = zip(["Network", "Lower bound", "Min-Min"], scores.values(), strict=True)
+        headings = [f"{len(problem):,} jobs on {len(loads):,} machines", objective]
+        print(text_table(headings, [[name, f"{value:,.3f}"] for name, value in rows]))
         print(f"\nLoads: {', '.join(f'{load:.10g}' for load in loads)}\nSaved in {run.folder}")
         return result.objective

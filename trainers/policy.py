@@ -11,15 +11,15 @@ from hybrid_sched.errors import InputError, whole_number
 from hybrid_sched.flowshop.dataset import SuiteSplits, labelled_table
 from hybrid_sched.flowshop.problem import FlowShopProblem
 from hybrid_sched.nn import DispatchPolicy
-from hybrid_sched.nn.objective import Objective
-from hybrid_sched.nn.policy_training import TardyShare, tardy_shares
+from hybrid_sched.nn.loss import Loss
+from hybrid_sched.nn.policies.training import TardyShare, tardy_shares
 from hybrid_sched.selection.metrics import Tally
 from hybrid_sched.selection.summaries import policy_summary
 from hybrid_sched.solver import solve
 from hybrid_sched.zoo.cards import write_card
 
+from .phased import PhasedModule
 from .run import Run
-from .staged import StagedModule
 
 SEARCH_STEPS = 100
 CURVES = ("cost", "single_best_cost", "oracle_cost", "search_cost")
@@ -41,14 +41,14 @@ class Baselines:
         return tally.scores() | {"search_cost": self.search}
 
 
-class PolicyModule(StagedModule):
+class PolicyModule(PhasedModule):
     model: DispatchPolicy
 
     def __init__(self, model: DispatchPolicy, run: Run, train: Shops, val: Baselines) -> None:
         super().__init__(model, {"policy": model}, run.plan)
         self.shops, self.val, self.jobs = train, val, run.config["batch_jobs"]
 
-    def objective(self) -> Objective:
+    def loss(self) -> Loss:
         return TardyShare(self.model, self.shops, self.jobs, self.seed)
 
     def after_steps(self) -> None:

@@ -18,8 +18,8 @@ _LENGTHS = ("optimizer.generations", "optimizer.steps")
 
 class Reached(NamedTuple):
     checkpoint: dict[str, Any]
-    done: int  # steps, over all stages
-    steps: int  # that a stage had
+    done: int  # steps, over all phases
+    steps: int  # that a phase had
 
 
 def check_unchanged(old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
@@ -48,5 +48,5 @@ def reached(folder: Path, stored: Mapping[str, Any], config: Mapping[str, Any]) 
     if "config" in checkpoint:
         return Reached(checkpoint, checkpoint["global_step"], plan.steps)
     # The first format counts epochs, not steps.
-    stage, report = divmod(checkpoint["epoch"], plan.reports)
-    return Reached(checkpoint, stage * plan.steps + plan.spans()[report].stop, plan.steps)
+    phase, report = divmod(checkpoint["epoch"], plan.reports)
+    return Reached(checkpoint, phase * plan.steps + plan.spans()[report].stop, plan.steps)

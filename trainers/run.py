@@ -21,7 +21,7 @@ from torch.utils.data import DataLoader, TensorDataset
 
 from hybrid_sched.compute import one_thread, repeatable, resolve_device
 from hybrid_sched.errors import InputError, seed_number, whole_number
-from hybrid_sched.io.files import claimed, remove_partial, write_own
+from hybrid_sched.io.files import OwnFiles, claimed, remove_partial
 from hybrid_sched.optim import PopulationOptimizer
 from hybrid_sched.optim.plan import Plan
 from hybrid_sched.targets import pop_target
@@ -32,8 +32,8 @@ from hybrid_sched.zoo.storage import model_bytes
 
 from .callbacks import Checkpoint, Progress, WholeFiles
 from .folder import CHECKPOINT, CONFIG, EVENTS, METRICS, config_bytes
+from .phased import PhasedModule
 from .resume import check_unchanged, reached
-from .staged import StagedModule
 
 Data = TypeVar("Data")
 Model = TypeVar("Model", bound=nn.Module)
@@ -90,7 +90,7 @@ class Run:
         self.folder = Path(config["out"])
         if self.folder.exists() and not self.folder.is_dir():
             raise InputError(f"out={self.folder} is a file. Give a folder.")
-        self._overwrite = not resumed and config["overwrite"]
+        self._files = OwnFiles(overwrite=not resumed and config["overwrite"])
         self._check_free()
         self.logger = _EventsOnly(self.folder, name="", version="", default_hp_metric=False)
 
@@ -147,16 +147,16 @@ class Run:
             else:
                 for pattern in (CHECKPOINT, METRICS, EVENTS):
                     for stale in self.folder.glob(pattern):
-                        stale.unlink()
+                        self._files.remove(stale)
             remove_partial(self.folder)
             remove_partial((self.folder / CHECKPOINT).parent)
             self._write(CONFIG, config_bytes(self.config))
             with repeatable(self.device):
                 yield
 
-    def fit(self, module: StagedModule, watch: str) -> None:
+    def fit(self, module: PhasedModule, watch: str) -> None:
         """Train, with the figure named `watch` beside the progress bar."""
-        module.seed, self.steps_done = self.seed, len(module.stages) * module.plan.steps
+        module.seed, self.steps_done = self.seed, len(module.phases) * module.plan.steps
         imports = self.config["imports"]
         module.imports = imports if isinstance(imports, list) else [imports]
         if self._reached is not None:
@@ -173,7 +173,10 @@ class Run:
                 max_epochs=len(module.epochs),
                 logger=self.logger,
                 callbacks=[Progress(watch), Checkpoint(self.folder / CHECKPOINT, self.config)],
-                plugins=[WholeFiles(), LightningEnvironment()],  # a Slurm job is one run, too
+                plugins=[
+                    WholeFiles(self._files),
+                    LightningEnvironment(),
+                ],  # a Slurm job is one run, too
                 enable_checkpointing=False,
                 enable_progress_bar=False,
                 enable_model_summary=False,
@@ -199,12 +202,12 @@ class Run:
         self.logger.finalize("success")
 
     def _write(self, name: str, content: bytes) -> None:
-        write_own(self.folder / name, content, self._overwrite)
+        self._files.write(self.folder / name, content)
 
     def _check_free(self) -> None:
         own = (MODEL, METRICS, CONFIG, CHECKPOINT, EVENTS)
         taken = [file.name for pattern in own for file in self.folder.glob(pattern)]
-        if taken and not (self.resumed or self._overwrite):
+        if taken and not (self.resumed or self._files.overwrite):
             raise InputError(
                 f"{self.folder} already has {taken[0]}. Choose another out=, or add overwrite=true."
             )

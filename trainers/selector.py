@@ -8,7 +8,7 @@ from typing import Any
 
 from hybrid_sched.flowshop.dataset import SuiteSplits
 from hybrid_sched.nn import Selector
-from hybrid_sched.nn.objective import Objective
+from hybrid_sched.nn.loss import Loss
 from hybrid_sched.optim.plan import Plan
 from hybrid_sched.plot.picks import picks_chart
 from hybrid_sched.selection.metrics import Tally, score
@@ -16,11 +16,11 @@ from hybrid_sched.selection.sketch import sketch
 from hybrid_sched.selection.summaries import summary
 from hybrid_sched.zoo.cards import card_of, write_card
 
+from .phased import PhasedModule
 from .run import Run
-from .staged import StagedModule
 
 
-class SelectorModule(StagedModule):
+class SelectorModule(PhasedModule):
     """On several devices, each takes its share of the rows, and their gradients are averaged."""
 
     model: Selector
@@ -29,17 +29,17 @@ class SelectorModule(StagedModule):
         super().__init__(model, model.stages(), plan)
         self.data, self.single_best, self.streams = data, single_best, data.windows > 1
 
-    def objective(self) -> Objective:
+    def loss(self) -> Loss:
         turn = self.span.start * self.plan.reports // self.plan.steps
         self._table = self.data.window(turn).to(self.device)
         own = slice(self.global_rank, None, self.trainer.world_size)
-        return self.model.objective(self.stage, self._table.rows(own))
+        return self.model.objective(self.phase, self._table.rows(own))
 
     def after_steps(self) -> None:
         if self.trainer.world_size > 1:  # solved weights must follow from all the rows
-            self.model.objective(self.stage, self._table).finish()
+            self.model.objective(self.phase, self._table).finish()
         table = self.data.tables()["val"]
-        picks = self.model.picks(table.features, self.stage).cpu()
+        picks = self.model.picks(table.features, self.phase).cpu()
         self.report("val", score(table, picks, self.single_best))
 
 

@@ -8,8 +8,8 @@ import torch
 
 from hybrid_sched.errors import InputError
 from hybrid_sched.nn import Selector
-from hybrid_sched.nn.objective import Objective
-from hybrid_sched.nn.validation import held_out_picks
+from hybrid_sched.nn.loss import Loss
+from hybrid_sched.nn.selectors.validation import held_out_picks
 from hybrid_sched.optim.plan import Plan
 from hybrid_sched.selection.metrics import gap_interval, score
 from hybrid_sched.selection.summaries import table_summary
@@ -17,26 +17,26 @@ from hybrid_sched.selection.table import SelectionTable
 from hybrid_sched.selection.tasks import FoldedTable
 from hybrid_sched.zoo.cards import write_card
 
+from .phased import PhasedModule
 from .run import Run
-from .staged import StagedModule
 
 QUARTER_SEED = 0x9E3779B9
 """Unlike any `data.seed` that is typed, so that the validation rows are no fold."""
 
 
-class TableModule(StagedModule):
+class TableModule(PhasedModule):
     model: Selector
 
     def __init__(self, model: Selector, plan: Plan, table: SelectionTable) -> None:
         super().__init__(model, model.stages(), plan)
         self.table = table
 
-    def objective(self) -> Objective:
-        return self.model.objective(self.stage, self.table.to(self.device))
+    def loss(self) -> Loss:
+        return self.model.objective(self.phase, self.table.to(self.device))
 
     def after_steps(self) -> None:
         table = self.table.rows(slice(None, None, 1 + len(self.table) // 500))
-        picks = self.model.picks(table.features, self.stage).cpu()
+        picks = self.model.picks(table.features, self.phase).cpu()
         self.report("train", score(table, picks, self.table.single_best))
 
 

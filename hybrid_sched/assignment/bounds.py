@@ -12,21 +12,11 @@ Time is counted from when the first machine is free: give these functions `probl
 
 import numpy as np
 
-from hybrid_sched.arrays import Floats, Integers, blocks, rounded_up
+from hybrid_sched.arrays import Floats, blocks, rounded_up
 from hybrid_sched.assignment.problem import AssignmentProblem, ends
-from hybrid_sched.result import Result
 
 ROUNDING = 1e-12
 """More than the relative rounding error of the sums here. It is given away, so bounds stay true."""
-
-
-def speeds(problem: AssignmentProblem) -> Floats:
-    """A cheap guess at the prices: each machine's speed, on a sample of the jobs."""
-    sample = problem.times[:: 1 + problem.times.size // 2**18]
-    allowed = sample <= problem.longest_useful
-    typical = problem.least.mean() or 1
-    speed: Floats = (allowed.sum(axis=0) + 1) / (sample.sum(axis=0, where=allowed) + typical)
-    return speed / float(speed.sum())
 
 
 def priced_work(problem: AssignmentProblem, prices: Floats) -> float:
@@ -88,16 +78,8 @@ def plain_bound(problem: AssignmentProblem, objective: str) -> float:
 def best_bound(problem: AssignmentProblem, objective: str, *prices: Floats) -> float:
     """The highest bound on `problem.from_zero`, from these prices or none."""
     shifted = problem.from_zero
-    priced = (priced_bound(shifted, objective, w) for w in (speeds(shifted), *prices) if w.any())
+    priced = (priced_bound(shifted, objective, w) for w in (shifted.speeds, *prices) if w.any())
     return max(plain_bound(shifted, objective), *priced)
-
-
-def checked_result(
-    problem: AssignmentProblem, method: str, objective: str, machine: Integers, *prices: Floats
-) -> Result:
-    """The result of putting each job on its `machine`, with the best bound that `prices` give."""
-    bound = best_bound(problem, objective, *prices)
-    return Result.of_assignment(problem, method, objective, machine, bound)
 
 
 def _makespan_bound(problem: AssignmentProblem, work: float, prices: Floats) -> float:

@@ -13,7 +13,7 @@ import numpy as np
 
 from hybrid_sched.arrays import Floats
 from hybrid_sched.assignment import bounds
-from hybrid_sched.search.kernels import FixedReals, FixedTable, Reals, RealTable, helper, kernel
+from hybrid_sched.compiled.kernels import FixedReals, FixedTable, Reals, RealTable, helper, kernel
 
 LEVELS = range(1, 16)
 """Powers of 2 for the sharpness."""

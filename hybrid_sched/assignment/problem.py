@@ -1,9 +1,9 @@
 """An assignment instance: each job's time on each machine."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,12 +15,16 @@ from hybrid_sched.arrays import (
     as_floats,
     as_names,
     blocks,
+    by_machine,
     grain,
     least_positive,
+    set_fields,
     shape_of,
 )
-from hybrid_sched.errors import InputError, unknown
+from hybrid_sched.errors import InputError
 from hybrid_sched.io.matrices import check_shape, read_matrix
+from hybrid_sched.shop.model import Shop
+from hybrid_sched.shop.stage import Stage
 
 if TYPE_CHECKING:
     from hybrid_sched.planning.source import Source
@@ -30,15 +34,31 @@ OBJECTIVES = ("makespan", "balance")
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class AssignmentProblem:
-    """Each job runs on one machine. A machine's load is its `busy_until` plus its jobs' times.
+    """Jobs that each run on one of several unrelated machines.
 
-    The makespan is the last job's end. A job that takes no time waits for no machine.
+    A machine's load is its `busy_until` plus its jobs' times. The makespan is the last job's end,
+    and a job that takes no time waits for no machine.
+
+    Args:
+        times: Jobs × machines, with `inf` where a job cannot run. A DataFrame brings its names.
+        busy_until: When the machines fall free, in their order or in a dict by name.
+        jobs: Their names. By default they are numbered from 0.
+        machines: Their names, likewise.
+
+    Attributes:
+        source: The units, dates and extra columns of the table that it was read from, if any.
+
+    Raises:
+        InputError: If a time is out of range, a job has no machine, or there are over 50 million
+            pairs of a job and a machine.
     """
 
     times: Floats  # [jobs, machines]; inf where the job cannot run
     busy_until: Floats  # [machines]
     jobs: Sequence[Hashable]
     machines: Sequence[Hashable]
+    source: "Source | None" = field(default=None, init=False)
+    default_objective: ClassVar[str] = "makespan"
 
     def __init__(
         self,
@@ -54,9 +74,15 @@ class AssignmentProblem:
         check_shape(count, width)
         rows, columns = getattr(times, "axes", (None, None))  # a DataFrame brings its own names
         names = as_names("machines", columns if machines is None else machines, width)
-        vars(self).update(
+        busy = (
+            np.zeros(width)
+            if busy_until is None
+            else by_machine("busy_until", busy_until, names, 0)
+        )
+        set_fields(
+            self,
             times=matrix,
-            busy_until=as_floats("busy_until", _by_machine(busy_until, names)),
+            busy_until=as_floats("busy_until", busy),
             jobs=as_names("jobs", rows if jobs is None else jobs, count),
             machines=names,
         )
@@ -76,18 +102,25 @@ class AssignmentProblem:
         """From a CSV, TSV or xlsx file, or a DataFrame, with a column for each machine.
 
         Args:
+            path: The file or the DataFrame.
             format: `braun`, `fanjul` or `pcmax`, for a benchmark file in place of a table.
             machines: The columns that are machines.
             busy_until: When they fall free, in their order or by name.
             settings: `sheet`, `columns`, `unit`, `start`, `calendar` and the others of
                 `hybrid-sched solve`. Those with a dot there are dicts here.
+
+        Returns:
+            The problem, which remembers the table's dates and names for its results.
+
+        Raises:
+            InputError: If the file cannot be read, or could be read in two ways.
         """
         if format in (None, "table"):
             from hybrid_sched.planning.assignment import read_assignment
 
             arguments, remembered = read_assignment(path, machines, busy_until, settings)
             problem = cls(**arguments)
-            vars(problem)["_source"] = remembered
+            set_fields(problem, source=remembered)
             return problem
         if settings or machines is not None or busy_until is not None:
             raise InputError(f"A file with format={format} takes none of a table's settings.")
@@ -97,10 +130,9 @@ class AssignmentProblem:
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
 
-    @property
-    def source(self) -> "Source | None":
-        """The units, dates and extra columns of the table that it was read from."""
-        return vars(self).get("_source")
+    def as_shop(self) -> Shop:
+        """The same problem as a general `Shop` of one stage. It shares this one's times."""
+        return self._shop
 
     @property
     def ideal_load(self) -> float:
@@ -126,6 +158,20 @@ class AssignmentProblem:
         """Each job's time on its fastest machine."""
         least: Floats = self.times.min(axis=1)
         return least
+
+    @cached_property
+    def longest_first(self) -> Integers:
+        """The jobs, by that time."""
+        return np.argsort(-self.least, kind="stable")
+
+    @cached_property
+    def speeds(self) -> Floats:
+        """Each machine's share of the speed, on a sample of the jobs: a guess at its price."""
+        sample = self.times[:: 1 + self.times.size // 2**18]
+        allowed = sample <= self.longest_useful
+        typical = self.least.mean() or 1
+        speed: Floats = (allowed.sum(axis=0) + 1) / (sample.sum(axis=0, where=allowed) + typical)
+        return speed / float(speed.sum())
 
     @property
     def longest_useful(self) -> float:
@@ -175,6 +221,13 @@ class AssignmentProblem:
         return f"AssignmentProblem({len(self)} jobs, {len(self.machines)} machines)"
 
     @cached_property
+    def _shop(self) -> Shop:
+        stage = Stage(self.times, self.machines, busy_until=self.busy_until)
+        shop = Shop([stage], jobs=self.jobs)
+        set_fields(shop, source=self.source)
+        return shop
+
+    @cached_property
     def _least_work(self) -> float:
         return float(self.least.sum() + self.busy_until.sum())
 
@@ -195,10 +248,6 @@ class AssignmentProblem:
             )
 
     def _check_busy(self) -> None:
-        if len(self.busy_until) != len(self.machines):
-            raise InputError(
-                f"busy_until has {len(self.busy_until)} values for {len(self.machines)} machines."
-            )
         for name, time in zip(self.machines, self.busy_until.tolist(), strict=True):
             if not 0 <= time <= MAX_TIME:
                 raise InputError(
@@ -209,15 +258,3 @@ class AssignmentProblem:
 def ends(times: Floats, free: Floats) -> Floats:
     """When jobs of those times would end, on machines that are `free` from then."""
     return np.where(times > 0, free + times, 0)
-
-
-def _by_machine(values: Any, machines: Sequence[Hashable]) -> Any:
-    """Values in the machines' order. A dict or Series names its machines; the rest get 0."""
-    if values is None:
-        values = {}
-    if not hasattr(values, "items"):
-        return values
-    named = dict(values.items())
-    if strangers := named.keys() - set(machines):
-        raise unknown("machine in busy_until", strangers.pop(), map(repr, machines))
-    return [named.get(machine, 0) for machine in machines]

@@ -29,8 +29,8 @@ def run(arguments: Namespace) -> None:
     import torch
 
     from hybrid_sched.compute import resolve_device
-    from hybrid_sched.flowshop.production import produce
-    from hybrid_sched.flowshop.shards import Recipe
+    from hybrid_sched.flowshop.dataset.shards import Recipe
+    from hybrid_sched.flowshop.dataset.writer import write_dataset
 
     try:
         recipe = Recipe.of(**settings["data"])
@@ -42,7 +42,7 @@ def run(arguments: Namespace) -> None:
         raise InputError("A cluster gives each task a GPU of its own choosing. Use device=cuda.")
     folder = Path(settings["out"])
     device = torch.device("cuda") if remote else resolve_device(settings["device"])
-    made = produce(folder, recipe, executor, device, settings["overwrite"])
+    made = write_dataset(folder, recipe, executor, device, settings["overwrite"])
     shops = recipe.replicates * recipe.suite.cells
     print(
         f"{shops:,} flow shops are in {folder}. Shards: {recipe.shards:,}, of which {made:,} new."

@@ -12,13 +12,13 @@ from torch import Tensor
 from hybrid_sched.arrays import Integers
 from hybrid_sched.compute import Device, resolve_device
 from hybrid_sched.errors import InputError, unknown
-from hybrid_sched.flowshop.batch import ShopBatch, in_chunks
-from hybrid_sched.flowshop.layout import Placed, lay_out
 from hybrid_sched.flowshop.lists import FILTERS, ORDERS, as_lanes, job_lists, ordered
 from hybrid_sched.flowshop.names import HEURISTICS, spelled_out
 from hybrid_sched.flowshop.problem import FlowShopProblem, as_shops
 from hybrid_sched.flowshop.rules import RULES
-from hybrid_sched.flowshop.simulator import Rule, simulate
+from hybrid_sched.flowshop.schedules import Placed, lay_out
+from hybrid_sched.flowshop.simulator.algorithm import Rule, simulate
+from hybrid_sched.flowshop.simulator.batch import ShopBatch, in_chunks
 
 MAX_JOBS = 5_000
 """Limit on the jobs of one shop: the makespan rule's work grows with their cube."""
@@ -136,7 +136,7 @@ def schedule(
     _, run = runner([heuristic] * len(problems), len(problems))
 
     def tables(batch: ShopBatch) -> Integers:
-        sequence, by_job = lay_out(batch, run(batch))
+        sequence, by_job = lay_out(batch, run(batch), empty_ones_wait=True)
         return torch.cat([sequence[None], by_job]).permute(2, 0, 1).contiguous().cpu().numpy()
 
     schedules = {}

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor
 
-from hybrid_sched.flowshop.batch import ShopBatch, narrowest
-from hybrid_sched.flowshop.simulator import JobLists
+from hybrid_sched.flowshop.simulator.algorithm import JobLists
+from hybrid_sched.flowshop.simulator.batch import ShopBatch, narrowest
+from hybrid_sched.flowshop.simulator.moore import on_one_machine
 
 Filter = Callable[[ShopBatch], Tensor]
 """Marks the jobs to list: bool [jobs, shops]."""
@@ -16,22 +17,22 @@ Order = Callable[[ShopBatch], Tensor]
 
 
 def edd(shops: ShopBatch) -> Tensor:
-    """D: earliest due date."""
+    """The order by earliest due date; the paper's D."""
     return shops.due
 
 
 def emdd(shops: ShopBatch) -> Tensor:
-    """D': earliest modified due date, the time by which a job must leave the first stage."""
+    """The order by when a job must leave the first stage: its modified due date, the paper's D'."""
     return shops.due - shops.stage2
 
 
 def every_job(shops: ShopBatch) -> Tensor:
-    """N."""
+    """The filter that keeps them all; the paper's N."""
     return shops.real
 
 
 def moore(shops: ShopBatch) -> Tensor:
-    """N': the jobs that Moore's algorithm keeps on the first stage, given modified due dates."""
+    """The filter for the most jobs that can leave the first stage in time; the paper's N'."""
     return shops.once(_moore)
 
 
@@ -39,29 +40,11 @@ def _moore(shops: ShopBatch) -> Tensor:
     return on_one_machine(shops.ranked(emdd), shops.stage1, emdd(shops), shops.real)
 
 
-def on_one_machine(order: Tensor, times: Tensor, due: Tensor, real: Tensor) -> Tensor:
-    """Moore's algorithm: in `order`, whenever a job is late the longest so far is dropped.
-
-    Marks the jobs that stay. All are [jobs, lanes]; `times` is whole, and 0 where not `real`.
-    """
-    bits, total = (len(order) - 1).bit_length(), int(times.sum(0).max())
-    dtype = narrowest(max(total, int(times.max()) + 1 << bits))
-    due = torch.where(real, due.clamp(-1, total), total).to(dtype).gather(0, order)
-    times = times.to(dtype).gather(0, order)
-    # A job's key holds its time above its place, so the largest key is the job to drop.
-    keys = (times << bits) + torch.arange(len(order), dtype=dtype, device=order.device)[:, None]
-    clock, late = torch.zeros_like(times[:1]), torch.zeros_like(times[:1])
-    shift, mask = torch.full_like(late, bits), torch.full_like(late, 2**bits - 1)
-    for place, (time, limit) in enumerate(zip(times, due, strict=True), 1):
-        torch.gt(clock.add_(time), limit, out=late)
-        largest = keys[:place].amax(0, keepdim=True)
-        clock.addcmul_(largest >> shift, late, value=-1)
-        keys.scatter_(0, (largest & mask).long(), largest.bitwise_or_(late.neg_()))
-    return torch.empty_like(real).scatter_(0, order, keys >= 0) & real
-
-
 FILTERS: dict[str, Filter] = {"all": every_job, "moore": moore}
+"""The filters by name. An entry of your own combines with every order and rule."""
+
 ORDERS: dict[str, Order] = {"edd": edd, "emdd": emdd}
+"""The orders by name, likewise."""
 
 
 def job_lists(shops: ShopBatch, lists: Sequence[tuple[str, str]]) -> JobLists:

@@ -1,22 +1,29 @@
 """A flow-shop instance, with its times held exactly."""
 
-import math
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hybrid_sched.arrays import MAX_TIME, Floats, Integers, as_floats, as_names
+from hybrid_sched.arrays import (
+    MAX_TIME,
+    MAX_VALUES,
+    Floats,
+    Integers,
+    as_floats,
+    as_names,
+    set_fields,
+)
 from hybrid_sched.errors import InputError, whole_number
-from hybrid_sched.ticks import choose_scale, due_ticks, duration_ticks, is_rounded
+from hybrid_sched.shop.model import Shop, check_per_job
+from hybrid_sched.shop.stage import Stage
+from hybrid_sched.ticks import FAR_DUE, NEVER, Scale
 
 if TYPE_CHECKING:
     from hybrid_sched.planning.source import Source
-
-_FAR_DUE = 1000
-"""A due date beyond this many times the total work has no say in the size of a tick."""
 
 _FEWEST_TICKS = 10**6
 """A job whose times are rounded must span this many ticks, so that they keep six digits."""
@@ -24,10 +31,23 @@ _FEWEST_TICKS = 10**6
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class FlowShopProblem:
-    """Jobs that pass through one machine, then through one of `machines` identical ones.
+    """Jobs that pass through one machine, then through one of several identical ones.
 
-    A job is tardy if it leaves the second stage after its due date. With a due date of `inf`, it
-    never is.
+    Args:
+        stage1: Each job's time on the first machine.
+        stage2: Its time at the second stage.
+        due: It is tardy if it leaves the second stage after this. With `inf`, it never is.
+        machines: How many the second stage has.
+        weight: What each tardy job costs; by default 1.
+        jobs: Their names. By default they are numbered from 0.
+
+    Attributes:
+        ticks: `stage1`, `stage2` and `due` as whole numbers of ticks: [3, jobs].
+        scale: The ticks in one unit of time.
+        source: The units, dates and extra columns of the table that it was read from, if any.
+
+    Raises:
+        InputError: If a value is out of range, or the lists differ in length.
     """
 
     stage1: Floats
@@ -36,6 +56,10 @@ class FlowShopProblem:
     machines: int
     weight: Floats | None
     jobs: Sequence[Hashable]
+    ticks: Integers = field(init=False)
+    scale: int = field(init=False)
+    source: "Source | None" = field(default=None, init=False)
+    default_objective: ClassVar[str] = "tardy_jobs"
 
     def __init__(
         self,
@@ -53,28 +77,34 @@ class FlowShopProblem:
         count = _job_count(columns)
         names = as_names("jobs", jobs, count)
         for name, values in columns.items():
-            _check_range(name, values, names)
+            check_per_job(name, values, names)
         times = np.stack([columns["stage1"], columns["stage2"], columns["due"]])
         ticks, scale = _to_ticks(times, names)
         machines = whole_number("machines", np.asarray(machines).tolist(), most=MAX_TIME)
-        vars(self).update(
-            {"weight": None} | columns, machines=machines, jobs=names, _ticks=ticks, _scale=scale
-        )
+        set_fields(self, **{"weight": None} | columns)
+        set_fields(self, machines=machines, jobs=names, ticks=ticks, scale=scale)
 
     @classmethod
     def read(cls, source: Any, machines: Any = None, **settings: Any) -> Self:
         """From a CSV, TSV or xlsx file, or a DataFrame, with the columns job, stage1, stage2, due.
 
         Args:
+            source: The file or the DataFrame.
             machines: How many the second stage has, or their names.
             settings: `sheet`, `columns`, `unit`, `start`, `calendar` and the others of
                 `hybrid-sched solve`. Those with a dot there are dicts here.
+
+        Returns:
+            The problem, which remembers the table's dates and names for its results.
+
+        Raises:
+            InputError: If the table cannot be read, or could be read in two ways.
         """
         from hybrid_sched.planning.flowshop import read_flow_shop
 
         arguments, remembered = read_flow_shop(source, machines, settings)
         shop = cls(**arguments)
-        vars(shop)["_source"] = remembered
+        set_fields(shop, source=remembered)
         return shop
 
     @classmethod
@@ -82,30 +112,17 @@ class FlowShopProblem:
         """Many shops at once, unchecked, from whole times [shops, 3, jobs] and machines [shops]."""
         times = ticks.astype(np.float64)
         times.flags.writeable = ticks.flags.writeable = False
-        common = {"weight": None, "jobs": range(ticks.shape[2]), "_scale": 1}
+        common = {"weight": None, "jobs": range(ticks.shape[2]), "scale": 1}
         shops = [object.__new__(cls) for _ in ticks]
         for shop, a, b, d, m, exact in zip(
             shops, *times.swapaxes(0, 1), machines.tolist(), ticks, strict=True
         ):
-            vars(shop).update(common, stage1=a, stage2=b, due=d, machines=m, _ticks=exact)
+            set_fields(shop, stage1=a, stage2=b, due=d, machines=m, ticks=exact, **common)
         return shops
 
-    @property
-    def source(self) -> "Source | None":
-        """The units, dates and extra columns of the table that it was read from."""
-        return vars(self).get("_source")
-
-    @property
-    def ticks(self) -> Integers:
-        """stage1, stage2 and due as whole numbers of ticks: [3, jobs]."""
-        ticks: Integers = vars(self)["_ticks"]
-        return ticks
-
-    @property
-    def scale(self) -> int:
-        """Ticks in one unit of time."""
-        scale: int = vars(self)["_scale"]
-        return scale
+    def as_shop(self) -> Shop:
+        """The same problem as a general `Shop`, whose default objective is `tardiness`."""
+        return self._shop
 
     @property
     def weighted(self) -> bool:
@@ -123,6 +140,17 @@ class FlowShopProblem:
 
     def __repr__(self) -> str:
         return f"FlowShopProblem({len(self)} jobs, machines={self.machines})"
+
+    @cached_property
+    def _shop(self) -> Shop:
+        first, second = (self.source and self.source.stages) or (None, None)
+        # Beyond one a job, further machines make no difference.
+        machines = (self.source and self.source.machines) or min(self.machines, MAX_VALUES)
+        only = None if isinstance(machines, int) else [first or "Stage 1"]
+        stages = Stage(self.stage1, only, first), Stage(self.stage2, machines, second)
+        shop = Shop(stages, due=self.due, weight=self.weight, jobs=self.jobs)
+        set_fields(shop, source=self.source)
+        return shop
 
     def _key(self) -> Hashable:
         weight = None if self.weight is None else self.weight.tobytes()
@@ -150,47 +178,31 @@ def _job_count(columns: dict[str, Floats]) -> int:
     return counts.pop()
 
 
-def _check_range(column: str, values: Floats, jobs: Sequence[Hashable]) -> None:
-    least = -MAX_TIME if column == "due" else 0
-    valid = (values >= least) & (values <= MAX_TIME)
-    if column == "due":
-        valid |= values == np.inf
-    if not valid.all():
-        index = int(valid.argmin())
-        raise InputError(
-            f"Job {jobs[index]!r} has {column} = {values[index]:g}; "
-            f"it must be a number from {least:g} to {MAX_TIME:g}"
-            + (", or inf for never late." if column == "due" else ".")
-        )
-
-
 def _to_ticks(times: Floats, jobs: Sequence[Hashable]) -> tuple[Integers, int]:
-    """Times [3, jobs] in the coarsest unit that makes them all whole, and that unit's scale."""
+    """Times [3, jobs] in the coarsest ticks that hold them all, and the ticks in a unit."""
     work, due = times[:2], times[2]
     if (total := float(work.sum())) > MAX_TIME:
         raise InputError(f"The times add up to {total:g}, over {MAX_TIME:g}. Use a larger unit.")
-    far = np.abs(due) > _FAR_DUE * total
+    far = np.abs(due) > FAR_DUE * total
     near = np.vstack([work, np.where(far, 0, due)])
-    scale = choose_scale(near, total)
-    _check_resolution(near, scale, far, jobs)
-    ticks = np.vstack([duration_ticks(work, scale), due_ticks(near[2], scale)])
-    common = math.gcd(scale, int(np.gcd.reduce(ticks, axis=None)))
-    ticks, scale = ticks // common, scale // common
+    scale = Scale.fit([near], total)
+    if not scale.exact:
+        _check_resolution(near, scale, far, jobs)
+    ticks = np.vstack([scale.durations(work), scale.moments(near[2])])
     if far.any():
-        ticks[2, far] = due_ticks(due[far], scale)
+        ticks[2, far] = np.floor((due[far] * float(scale.per_unit)).clip(-NEVER, NEVER))
         # A job that is never late is due after all the others, and after all the work.
         never = due == np.inf
         ticks[2, never] = ticks[2, ~never].max(initial=0) + ticks[:2].sum()
     ticks.flags.writeable = False
-    return ticks, scale
+    return ticks, scale.per_unit
 
 
-def _check_resolution(times: Floats, scale: int, far: Any, jobs: Sequence[Hashable]) -> None:
+def _check_resolution(times: Floats, scale: Scale, far: Any, jobs: Sequence[Hashable]) -> None:
     """Refuse a job that is so small beside the others that rounding could put it on time."""
-    small = (np.abs(times).max(axis=0) * float(scale) < _FEWEST_TICKS) & ~far
-    if small.any() and (lost := is_rounded(times[:, small], scale).any(axis=0)).any():
-        job = jobs[np.flatnonzero(small)[lost.argmax()]]
+    small = (np.abs(times).max(axis=0) * float(scale.per_unit) < _FEWEST_TICKS) & ~far
+    if (lost := small & scale.rounds(times).any(axis=0)).any():
         raise InputError(
-            f"The times of job {job!r} are too fine to be held beside a total work of "
-            f"{times[:2].sum():g}. Round them, or shorten the longest jobs."
+            f"The times of job {jobs[lost.argmax()]!r} are too fine to be held beside a total work "
+            f"of {times[:2].sum():g}. Round them, or shorten the longest jobs."
         )

@@ -8,9 +8,10 @@ from torch import Tensor
 
 from hybrid_sched.arrays import Floats
 from hybrid_sched.flowshop import lists
-from hybrid_sched.flowshop.batch import ShopBatch, in_chunks
 from hybrid_sched.flowshop.generator import estimated_makespan
 from hybrid_sched.flowshop.problem import FlowShopProblem
+from hybrid_sched.flowshop.simulator.batch import ShopBatch, in_chunks
+from hybrid_sched.flowshop.simulator.moore import both_stages_as_one
 
 _OF_SIZE = ("log_jobs", "log_machines", "per_machine")
 _OF_TIMES = (
@@ -27,7 +28,7 @@ PROFILE = (
     *(f"{kept}/{name}" for name in _OF_SETS for kept in _SETS),
     *(f"{kept}/{by}/{name}" for name in _OF_PASSES for kept in _SETS for by in ("edd", "emdd")),
 )
-"""`probes` describes the sets of jobs, and the passes over them."""
+"""`sequential.trial_passes` describes the sets of jobs, and the passes over them."""
 
 _SMALLER = 8
 """Than the simulator's chunks, so that the paper's suite is shared among the cores."""
@@ -37,7 +38,7 @@ _FAR = 200
 
 
 def profile(shops: Sequence[FlowShopProblem]) -> Tensor:
-    """float32 [shops, PROFILE]"""
+    """Each shop's `PROFILE`: float32 [shops, features]."""
 
     def measure(batch: ShopBatch) -> Tensor:
         parts = [part.reshape(-1, len(batch.machines)) for part in _measures(batch)]
@@ -50,16 +51,17 @@ def profile(shops: Sequence[FlowShopProblem]) -> Tensor:
 
 
 def _measures(batch: ShopBatch) -> Iterator[Floats]:
-    from hybrid_sched.flowshop.probes import Shops, probe  # only this needs Numba
+    from hybrid_sched.flowshop.sequential.trial_passes import Shops, trial_passes  # needs Numba
 
     orders = batch.ranked(lists.edd), batch.ranked(lists.emdd)
-    a, b, due, edd, emdd, real = (
+    near_due = torch.minimum(batch.due.clamp(min=0), (batch.stage1 + batch.stage2).sum(0))
+    both = both_stages_as_one(batch, near_due, torch.float64)
+    a, b, due, both_time, both_due, edd, emdd, real = (
         column.T.contiguous().numpy()
-        for column in (batch.stage1, batch.stage2, batch.due, *orders, batch.real)
+        for column in (batch.stage1, batch.stage2, near_due, *both, *orders, batch.real)
     )
     n, m = real.sum(axis=1), batch.machines.numpy()
-    due = due.clip(0, (a + b).sum(axis=1, keepdims=True))
-    totals, outcomes = probe(Shops(a, b, due, edd, emdd, n, m))
+    totals, outcomes = trial_passes(Shops(a, b, due, both_time, both_due, edd, emdd, n, m))
     jobs, work1, work2, last_due = totals.T  # [sets, shops]
     on_time, done1, done2, late, lateness = outcomes.transpose(3, 1, 2, 0)  # [sets, orders, shops]
     unit, bound = np.maximum((work1[0] + work2[0] / m) / n, 1e-9), jobs[1]

@@ -10,9 +10,9 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from hybrid_sched.flowshop.dispatch import assign
-from hybrid_sched.flowshop.removals import removals
-from hybrid_sched.flowshop.simulator import Conflict, Rule
+from hybrid_sched.flowshop.simulator.algorithm import Conflict, Rule
+from hybrid_sched.flowshop.simulator.dispatch import assign
+from hybrid_sched.flowshop.simulator.removals import removals
 
 
 def skip(conflict: Conflict) -> Tensor:
@@ -59,6 +59,7 @@ RULES: dict[str, Rule | None] = {
     "skip": skip,
     "list": None,  # L: drop nothing
 }
+"""The drop rules by name. An entry of your own combines with every filter and order."""
 
 
 def _mask(compare: Callable[..., Tensor], left: Tensor, right: Tensor) -> Tensor:

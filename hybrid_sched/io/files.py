@@ -52,13 +52,29 @@ def write_bytes(path: PathLike, content: bytes, overwrite: bool = False) -> None
     _write_whole(check_writable(path, overwrite), content, overwrite)
 
 
-def write_own(path: Path, content: bytes, overwrite: bool = False) -> None:
-    """Write or replace one of the files of a run or a dataset.
+class OwnFiles:
+    """The files of a run or a dataset, which a command writes and replaces as it goes.
 
-    Its folder may have come from someone else, so a symbolic link there is replaced, and is
+    Their folder may have come from someone else, so a symbolic link there is replaced, and is
     followed only if the user has asked to `overwrite`.
     """
-    _write_whole(check_writable(path, True) if overwrite else path, content, overwrite=True)
+
+    def __init__(self, overwrite: bool) -> None:
+        self.overwrite, self._removed = overwrite, dict[Path, os.stat_result]()
+
+    def write(self, path: Path, content: bytes) -> None:
+        final = self._final(path)
+        _write_whole(final, content, overwrite=True, like=self._removed.get(final))
+
+    def remove(self, path: Path) -> None:
+        """Delete a stale file. The next one of that name gets its permissions."""
+        final = self._final(path)
+        with suppress(FileNotFoundError):
+            self._removed[final] = final.stat()
+            final.unlink()
+
+    def _final(self, path: Path) -> Path:
+        return check_writable(path, overwrite=True) if self.overwrite else path
 
 
 @contextmanager
@@ -91,18 +107,20 @@ def remove_partial(folder: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def _write_whole(final: Path, content: bytes, overwrite: bool) -> None:
+def _write_whole(
+    final: Path, content: bytes, overwrite: bool, like: os.stat_result | None = None
+) -> None:
     """Write under a temporary name, and rename the file once it is whole and on the disk."""
     temporary = final.with_name(PARTIAL.replace("*", uuid4().hex))
     try:
-        replaces = final.is_file()
-        temporary.touch(_OWNER_ONLY if replaces else _ANYONE, exist_ok=False)
+        replaced = final.stat() if final.is_file() else like
+        temporary.touch(_OWNER_ONLY if replaced else _ANYONE, exist_ok=False)
         with temporary.open("wb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        if replaces:
-            _copy_access(final, temporary)
+        if replaced:
+            _copy_access(replaced, temporary)
         if not overwrite:
             final.touch(exist_ok=False)  # of two writers that found the name free, one fails here
         temporary.replace(final)
@@ -114,9 +132,8 @@ def _write_whole(final: Path, content: bytes, overwrite: bool) -> None:
         temporary.unlink(missing_ok=True)
 
 
-def _copy_access(old: Path, new: Path) -> None:
+def _copy_access(was: os.stat_result, new: Path) -> None:
     """Give a file the group, owner and mode of the one that it replaces, as far as we may."""
-    was = old.stat()
     with suppress(OSError, AttributeError):  # Windows has no `chown`
         os.chown(new, -1, was.st_gid)
         os.chown(new, was.st_uid, -1)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -11,7 +10,6 @@ from typing import Any
 
 from hybrid_sched.errors import InputError, unknown
 from hybrid_sched.io.cells import (
-    HEAD_ROWS,
     MAX_BYTES,
     Broken,
     Cell,
@@ -20,10 +18,8 @@ from hybrid_sched.io.cells import (
     as_text,
     check_size,
 )
-from hybrid_sched.io.units import split_unit
-
-Wanted = Sequence[Collection[str]]
-"""For each column that the header should have, the `key`s under which it may appear."""
+from hybrid_sched.io.header_row import Wanted, count_wanted, header_row
+from hybrid_sched.io.headings import key, matches
 
 _WORKBOOKS, _UNREADABLE = (".xlsx", ".xlsm"), (".xls", ".xlsb", ".ods", ".numbers")
 _TOTAL = re.compile(
@@ -32,12 +28,6 @@ _TOTAL = re.compile(
     r"|(gesamt|zwischen)?(summe|ergebnis)|gesamt|.+ (sub)?total)( \(.*\))? ?:?",
     re.IGNORECASE,
 )
-
-
-def key(heading: object) -> str:
-    """A heading without its unit of time, case, accents, spaces or punctuation."""
-    letters = unicodedata.normalize("NFKD", split_unit(str(heading))[0].casefold())
-    return "".join(filter(str.isalnum, letters)) or str(heading)
 
 
 @dataclass(frozen=True)
@@ -65,8 +55,7 @@ class Table:
 
     def named(self, name: object, setting: str) -> int:
         """The column with that heading, as typed or else in any case and spacing."""
-        found = [column for column, each in enumerate(self.names) if each == str(name)]
-        found = found or self.matching([key(name)])
+        found = matches(name, self.names)
         if not found:
             reason = unknown(f"column in {setting}", name, filter(None, self.names))
             raise InputError(f"{self.place}, row {self.header_row}: {reason}")
@@ -113,9 +102,9 @@ def read_table(
     grids = [grid for grid in _grids(source, sheet, encoding, separator) if grid.rows]
     if not grids:
         raise InputError(f"{source} is empty.")
-    found = [(grid, _header(grid, wanted)) for grid in grids]
+    found = [(grid, header_row(grid, wanted)) for grid in grids]
     fitting = [
-        (grid, row) for grid, row in found if _matches(grid.rows[row], wanted) == len(wanted)
+        (grid, row) for grid, row in found if count_wanted(grid.rows[row], wanted) == len(wanted)
     ]
     if len(fitting or found) > 1:
         sheets = " and ".join(grid.place.rpartition(", sheet ")[2] for grid, _ in fitting or found)
@@ -159,48 +148,6 @@ def _frame(frame: Any) -> Grid:
         cells = ["" if gap else as_cell(item) for item, gap in zip(items, missing, strict=True)]
         columns.append(["" if values.name is None else str(values.name), *cells])
     return Grid.of("The DataFrame", zip(*columns, strict=True))
-
-
-def _matches(row: Sequence[Cell], wanted: Wanted) -> int:
-    keys = {key(as_text(cell)) for cell in row if cell != ""}
-    return sum(not keys.isdisjoint(names) for names in wanted)
-
-
-def _header(grid: Grid, wanted: Wanted) -> int:
-    """The row with the most wanted headings; otherwise the first that is no title."""
-    head = grid.rows[:HEAD_ROWS]
-    widths = [len(row) - row.count("") for row in head]
-    if max(map(len, head)) == 2 and head[0][0] == "":  # one column beside an unnamed index
-        return 0
-    wide = [index for index, width in enumerate(widths) if width > 1] or [0]
-    words = [not _has_numbers(row) for row in head]
-    scores = {index: _matches(head[index], wanted) for index in wide}
-    for index in wide:
-        headed = any(words[above] and widths[above] >= widths[index] for above in range(index))
-        if scores[index] == 1 and headed and _is_data(head[index], wanted):
-            scores[index] = 0
-    best = max(wide, key=lambda index: (scores[index], widths[index], -index))
-    if scores[best]:
-        return best
-    for index in wide[:-1]:
-        title = all(map(_is_word, head[index + 1])) and widths[index + 1] > widths[index]
-        if 2 * widths[index] > max(widths) and not title:
-            return index
-    return wide[0]
-
-
-def _is_data(row: Sequence[Cell], wanted: Wanted) -> bool:
-    """A row of numbers may match a heading by chance, as with a "no" under `Rush`."""
-    first = next(cell for cell in row if cell != "")
-    return _has_numbers(row) and not (_is_word(first) and _matches([first], wanted))
-
-
-def _has_numbers(row: Sequence[Cell]) -> bool:
-    return any(re.fullmatch(r"[\d.,:]+", as_text(cell)) for cell in row)
-
-
-def _is_word(cell: Cell) -> bool:
-    return isinstance(cell, str) and not re.match(r"[-+]?\d", cell)
 
 
 def _table(grid: Grid, header: int) -> Table:

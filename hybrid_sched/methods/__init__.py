@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hybrid_sched.budget import Budget
-from hybrid_sched.result import Result
+from hybrid_sched.shop.result import Problem, Result
 
 DEFAULT_TIME_CAP = 10.0
 """Seconds a problem after which a method cuts its default number of iterations short."""
@@ -27,11 +27,16 @@ class Request:
     """
 
     method: str
+    objectives: tuple[str, ...] | None
     time_limit: float | None
     iterations: int | None
     seed: int
     device: Any
     finished: dict[int, Result] = field(default_factory=dict)
+
+    def objectives_of(self, problem: Problem) -> tuple[str, ...]:
+        """Those that were asked for, or else the problem's own."""
+        return self.objectives or (problem.default_objective,)
 
     def budget(self, default_steps: int, problems: int = 1) -> Budget:
         """The limits for that many problems at once, starting now."""

@@ -7,14 +7,15 @@ import numpy as np
 
 from hybrid_sched.compute import resolve_device
 from hybrid_sched.errors import InputError
-from hybrid_sched.flowshop.batch import ShopBatch, in_chunks
 from hybrid_sched.flowshop.heuristics import checked_shops, runner
-from hybrid_sched.flowshop.layout import Placed, lay_out
 from hybrid_sched.flowshop.lists import moore
 from hybrid_sched.flowshop.problem import FlowShopProblem
+from hybrid_sched.flowshop.results import flow_shop_results
+from hybrid_sched.flowshop.schedules import Placed, lay_out
+from hybrid_sched.flowshop.simulator.batch import ShopBatch, in_chunks
 from hybrid_sched.methods import Request
 from hybrid_sched.nn import DispatchPolicy, FlowShopSelector, Selector
-from hybrid_sched.result import Result
+from hybrid_sched.shop.result import Result
 from hybrid_sched.zoo.catalogue import create_model
 
 Shops = Sequence[FlowShopProblem]
@@ -83,7 +84,7 @@ def _results(
             for shop, count in zip(chunk, counts.tolist(), strict=True)
         ]
         names = [methods[index] for index in members]
-        found = Result.of_flow_shops(chunk, names, machine, np.stack(start), bounds)
+        found = flow_shop_results(chunk, names, machine, np.stack(start), bounds)
         request.finished.update(zip(members, found, strict=True))
 
     in_chunks(solve, [shops[index] for index in order], resolve_device(request.device), copies)

@@ -2,23 +2,27 @@
 
 import math
 import time
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import torch
 from numpy.typing import ArrayLike
 
+from hybrid_sched.arrays import Floats, Integers
 from hybrid_sched.assignment.batch import LoadBatch
-from hybrid_sched.assignment.bounds import best_bound, checked_result
+from hybrid_sched.assignment.bounds import best_bound, priced_bound
+from hybrid_sched.assignment.greedy import greedy_at
 from hybrid_sched.assignment.problem import AssignmentProblem
+from hybrid_sched.assignment.results import checked_result
 from hybrid_sched.budget import Budget, pass_seconds
+from hybrid_sched.chunks import alike_chunks
 from hybrid_sched.compute import numbered, one_thread, resolve_device
 from hybrid_sched.methods import Request
-from hybrid_sched.nn.annealer import RESTARTS, HopfieldAnnealer
-from hybrid_sched.nn.cascade import RBFHopfield, checked_size
-from hybrid_sched.nn.cascade_training import CascadeCost, descend
-from hybrid_sched.result import Result
+from hybrid_sched.nn.hopfield.annealer import RESTARTS, HopfieldAnnealer
+from hybrid_sched.nn.hopfield.cascade import RBFHopfield, checked_preference, checked_size
+from hybrid_sched.nn.hopfield.training import CascadeCost, descend
+from hybrid_sched.shop.result import Result
 from hybrid_sched.threads import in_threads
 
 ANNEALING_STEPS, TRAINING_STEPS = 2000, 500
@@ -28,9 +32,12 @@ CHUNK_PAIRS = {"cpu": 2**17, "cuda": 2**26}
 LARGE = 2**18
 """Jobs × machines above which time is better spent on steps than on restarts."""
 
-CHECKING, BUILDING = 1.5, 80
+CHECKING, BUILDING = 3, 80
 """In the time that it takes to make a batch: about what is needed to bound and check its answers,
 and to build one restart of the usual cascade and train it for a step."""
+
+QUICK_SECONDS = 0.02
+"""A cascade that is built this quickly is read once, however short the time limit."""
 
 Problems = Sequence[AssignmentProblem]
 
@@ -57,13 +64,15 @@ def hopfield(
             budget = replace(budget, steps=math.ceil(alone * budget.seconds / len(chunk)))
         batch, batching = _timed_batch(chunk, device)
         found = network(batch, budget.sparing(CHECKING * batching), request.seed)
+        cut_short = request.time_limit is not None or budget.spent > 0.5
         for index, problem, machine, prices in zip(
             indices, chunk, found.machine.cpu().numpy(), found.prices.cpu().numpy(), strict=True
         ):
             answer = machine[: len(problem)]
-            request.finished[index] = checked_result(
-                problem, "hopfield", objective, answer, *prices
-            )
+            if cut_short:
+                answer = _or_greedy(problem, objective, prices[0], answer)
+            bound = best_bound(problem, objective, *prices)
+            request.finished[index] = checked_result(problem, "hopfield", objective, answer, bound)
 
     chunks = _chunks(problems, CHUNK_PAIRS[device.type] // network.settings["restarts"])
     with one_thread() as threads:
@@ -86,29 +95,43 @@ def rbf_hopfield(
         problem, budget = problems[index], request.budget(TRAINING_STEPS)
         jobs, machines = problem.times.shape
         units, copies = checked_size(jobs, machines, hidden, restarts)
+        liking = checked_preference(preference, jobs, machines)
         batch, batching = _timed_batch([problem], device)
-        prices = batch.prices(budget.sparing(CHECKING * batching))
-        bound = best_bound(problem, objective, prices[0, :, 0].cpu().numpy())
-        guide = batch.for_makespan(prices)
-        answer = guide.priced(prices)[0].min(dim=0).indices.cpu().numpy()  # where training begins
+        budget = budget.sparing(CHECKING * batching)
+        prices = batch.prices(budget)
+        own_prices, answer = prices[0, :, 0].cpu().numpy(), None
+        bound = best_bound(problem, objective, own_prices)
 
-        size = copies * max(units / (2 * machines), 1)
-        if budget.sparing(BUILDING * size * batching).spent < 1:
+        building = BUILDING * batching * copies * max(units / (2 * machines), 1)
+        if building < QUICK_SECONDS or budget.sparing(building).spent < 1:
             with torch.random.fork_rng(devices=[]):  # `prepare` replaces the weights drawn here
                 cascade = RBFHopfield(jobs, machines, objective, units, copies).to(device)
-            cascade.prepare(problem, request.seed, preference)
-            cascade.follow_prices(guide, prices)
+            cascade.prepare(problem, request.seed, liking)
+            cascade.follow_prices(batch.for_makespan(prices), prices)
             cost = CascadeCost(cascade, batch, prices, budget, request.seed)
-            if sum(1 for _ in descend(cost, budget)):
-                answer = cascade.assignment()
-        request.finished[index] = Result.of_assignment(
-            problem, "rbf_hopfield", objective, answer, bound
-        )
+            if not sum(1 for _ in descend(cost, budget)):
+                cascade.remember(cascade().detach(), batch, Budget(seconds=QUICK_SECONDS))
+            answer = cascade.assignment()
+        if answer is None or budget.spent > 0.5:
+            answer = _or_greedy(problem, objective, own_prices, answer)
+        request.finished[index] = checked_result(problem, "rbf_hopfield", objective, answer, bound)
         return request.finished[index]
 
     torch.optim.Adam([torch.zeros(1)])  # the first one imports for a second; not on the clock
     with one_thread():
         return in_threads(train, range(len(problems)), 1)
+
+
+def _or_greedy(
+    problem: AssignmentProblem, objective: str, prices: Floats, answer: Integers | None
+) -> Integers:
+    """The answer of a network that the clock has stopped; or the greedy one, if that is better."""
+    shifted = problem.from_zero
+    bound = max(priced_bound(shifted, "makespan", each) for each in (prices, shifted.speeds))
+    greedy = greedy_at(shifted, prices, np.full_like(prices, bound))
+    if answer is None or shifted.cost(greedy, objective) < shifted.cost(answer, objective):
+        return greedy
+    return answer
 
 
 def _timed_batch(problems: Problems, device: torch.device) -> tuple[LoadBatch, float]:
@@ -119,16 +142,10 @@ def _timed_batch(problems: Problems, device: torch.device) -> tuple[LoadBatch, f
 
 
 def _chunks(problems: Problems, pairs: int) -> list[list[int]]:
-    """Indices of problems with the same machines and within twice the jobs, in equal parts."""
-    alike = defaultdict(list)
-    for index, problem in enumerate(problems):
-        alike[len(problem.machines), len(problem).bit_length()].append(index)
-    chunks = []
-    for indices in alike.values():
-        each = max(1, pairs // max(problems[index].times.size for index in indices))
-        parts = math.ceil(len(indices) / each)
-        chunks += [indices[part::parts] for part in range(parts)]
-    return chunks
+    """Indices of problems with the same machines, and within twice the jobs."""
+    jobs, machines = np.array([problem.times.shape for problem in problems]).T
+    kind = 64 * machines + np.log2(jobs).astype(int)
+    return [chunk.tolist() for chunk in alike_chunks(kind, jobs, machines, pairs)]
 
 
 def _steps_a_second(network: HopfieldAnnealer, batch: LoadBatch) -> float:

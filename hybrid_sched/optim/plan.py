@@ -16,13 +16,13 @@ from hybrid_sched.targets import pop_target
 
 @dataclass(frozen=True)
 class Plan:
-    """How each stage of a network is optimised."""
+    """How each phase of a network is optimised."""
 
     optimizer: Callable[[Iterator[nn.Parameter]], Optimizer]
     unit: str  # what a step is called
-    steps: int  # in a stage
-    reports: int = 1  # in a stage
-    decay: bool = False  # whether the learning rate falls to 0 over a stage, on a cosine
+    steps: int  # in a phase
+    reports: int = 1  # in a phase
+    decay: bool = False  # whether the learning rate falls to 0 over a phase, on a cosine
 
     @classmethod
     def of(cls, config: Mapping[str, Any], reports: int = 1) -> Self:
@@ -34,7 +34,7 @@ class Plan:
         return cls(partial(kind, **settings), unit, steps, min(reports, steps), decay)
 
     def spans(self, done: int = 0) -> list[range]:
-        """A stage's steps after the first `done`, in the runs between two reports."""
+        """A phase's steps after the first `done`, in the runs between two reports."""
         ends = [math.ceil(report * self.steps / self.reports) for report in range(self.reports + 1)]
         return [range(max(first, done), stop) for first, stop in pairwise(ends) if stop > done]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import torch
 from torch import Tensor
+from torch.optim.adamw import adamw
 
 from hybrid_sched.errors import InputError, real_number, whole_number
 from hybrid_sched.optim.base import MAX_POPULATION, Closure, PopulationOptimizer
@@ -57,18 +58,29 @@ class EvolutionStrategy(PopulationOptimizer):
             losses = self._score(closure, members)
             ranked, order = losses.sort(stable=True)
             ahead, behind = torch.searchsorted(ranked, losses).to(centre).chunk(2)
-            centre.mul_(1 - settings["lr"] * settings["weight_decay"])
-            centre.sub_(self._direction((ahead - behind) @ noise), alpha=settings["lr"])
+            self._descend(centre, (ahead - behind) @ noise)
             state.update(population=members[order], losses=ranked)
         self._set_parameters(centre)
         return self.losses[:1].sum()
 
-    def _direction(self, gradient: Tensor) -> Tensor:
-        state = self._state
-        for name in ("mean", "square"):
-            state.setdefault(name, torch.zeros_like(gradient))
-        count = state["step"] = state.get("step", torch.tensor(0.0)) + 1
-        mean = state["mean"].lerp_(gradient, 1 - MOMENTUM) / (1 - MOMENTUM ** float(count))
-        square = state["square"].lerp_(gradient.square(), 1 - MEMORY) / (1 - MEMORY ** float(count))
-        direction: Tensor = mean / (square.sqrt() + 1e-12)
-        return direction
+    def _descend(self, centre: Tensor, gradient: Tensor) -> None:
+        """One step of AdamW, in place."""
+        settings, state = self.param_groups[0], self._state
+        if "step" not in state:
+            state["mean"], state["square"] = torch.zeros_like(centre), torch.zeros_like(centre)
+            state["step"] = torch.tensor(0.0)
+        adamw(
+            params=[centre],
+            grads=[gradient],
+            exp_avgs=[state["mean"]],
+            exp_avg_sqs=[state["square"]],
+            max_exp_avg_sqs=[],
+            state_steps=[state["step"]],
+            beta1=MOMENTUM,
+            beta2=MEMORY,
+            lr=settings["lr"],
+            weight_decay=settings["weight_decay"],
+            eps=1e-12,
+            amsgrad=False,
+            maximize=False,
+        )

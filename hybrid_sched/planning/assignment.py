@@ -7,7 +7,8 @@ import numpy as np
 
 from hybrid_sched.arrays import Floats
 from hybrid_sched.errors import InputError
-from hybrid_sched.io.table import Table, key, read_table
+from hybrid_sched.io.headings import key
+from hybrid_sched.io.table import Table, read_table
 from hybrid_sched.io.units import split_unit, unit_named
 from hybrid_sched.planning.busy import free_by_row, free_by_setting, split_busy_row
 from hybrid_sched.planning.layout import BARRED, PICK, id_column, machine_columns

@@ -5,10 +5,12 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from hybrid_sched.errors import InputError, unknown
-from hybrid_sched.io.cells import Cell, as_cell
+from hybrid_sched.arrays import by_machine
+from hybrid_sched.errors import InputError
+from hybrid_sched.io.cells import as_cell
+from hybrid_sched.io.headings import key, matches
 from hybrid_sched.io.numbers import convert
-from hybrid_sched.io.table import Table, key
+from hybrid_sched.io.table import Table
 from hybrid_sched.io.units import split_unit
 from hybrid_sched.planning.settings import listed
 from hybrid_sched.planning.times import Times
@@ -47,7 +49,11 @@ def free_by_setting(
     reader: Times, busy_until: Any, columns: Mapping[str, int], unit: str | None
 ) -> dict[str, float]:
     free = {}
-    for name, cell in _by_machine(busy_until, list(columns)).items():
+    for name, value in zip(columns, _given(busy_until, list(columns)), strict=True):
+        if value is None:
+            continue
+        # As a cell, a timedelta could pass for a time of day.
+        cell = f"{value.total_seconds():.0f} s" if isinstance(value, timedelta) else as_cell(value)
         try:
             free[name] = 0 if cell in _FREE else reader.moment(cell, columns[name], unit)
         except InputError as error:
@@ -55,23 +61,12 @@ def free_by_setting(
     return free
 
 
-def _by_machine(busy_until: Any, machines: Sequence[str]) -> dict[str, Cell]:
-    if busy_until is None:
-        return {}
-    if not hasattr(busy_until, "items"):
-        values = listed(busy_until)
-        if len(values) != len(machines):
-            raise InputError(
-                f"busy_until has {len(values)} values for {len(machines)} machines. "
-                f"Or give each by name, as in busy_until.{machines[0]}=30."
-            )
-        busy_until = dict(zip(machines, values, strict=True))
-    spelled = {key(name): name for name in machines}
+def _given(busy_until: Any, machines: Sequence[str]) -> list[Any]:
+    """Each machine's value, or None. Names match as headings do."""
+    if busy_until is not None and not hasattr(busy_until, "items"):
+        return by_machine("busy_until", listed(busy_until), machines, None)
     named = {}
-    for name, value in busy_until.items():
-        if name not in machines and key(name) not in spelled:
-            raise unknown("machine in busy_until", name, machines)
-        # As a cell, a timedelta could pass for a time of day.
-        cell = f"{value.total_seconds():.0f} s" if isinstance(value, timedelta) else as_cell(value)
-        named[name if name in machines else spelled[key(name)]] = cell
-    return named
+    for name, value in ({} if busy_until is None else busy_until).items():
+        places = matches(name, machines)
+        named[machines[places[0]] if len(places) == 1 else name] = value
+    return by_machine("busy_until", named, machines, None)

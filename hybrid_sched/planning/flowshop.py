@@ -7,8 +7,9 @@ from typing import Any
 from hybrid_sched.arrays import MAX_TIME, as_names
 from hybrid_sched.errors import InputError, whole_number
 from hybrid_sched.io.cells import Cell
+from hybrid_sched.io.headings import key
 from hybrid_sched.io.numbers import convert, shown
-from hybrid_sched.io.table import Table, key, read_table
+from hybrid_sched.io.table import Table, read_table
 from hybrid_sched.io.units import split_unit
 from hybrid_sched.planning.settings import Settings, listed
 from hybrid_sched.planning.source import Source, extras, job_column, names, path_of

@@ -6,7 +6,8 @@ from datetime import date
 
 from hybrid_sched.errors import InputError
 from hybrid_sched.io.cells import Cell
-from hybrid_sched.io.table import Table, key
+from hybrid_sched.io.headings import key
+from hybrid_sched.io.table import Table
 from hybrid_sched.io.units import SPELLINGS, spaced, split_unit
 from hybrid_sched.planning.settings import Settings
 from hybrid_sched.planning.source import JOB_HEADINGS, job_column

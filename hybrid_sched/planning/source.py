@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from hybrid_sched.io.cells import Cell
-from hybrid_sched.io.table import Table, key
+from hybrid_sched.io.headings import key
+from hybrid_sched.io.table import Table
 from hybrid_sched.planning.clock import Clock
 
 JOB_HEADINGS = [

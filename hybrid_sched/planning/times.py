@@ -18,7 +18,7 @@ from hybrid_sched.io.table import Table
 from hybrid_sched.io.units import SECONDS, SPELLINGS, unit_named
 from hybrid_sched.planning.calendar import DAY, Calendar
 from hybrid_sched.planning.clock import Clock, deadlines
-from hybrid_sched.planning.headings import MINUTES_FIRST, check_clocks, heading_unit
+from hybrid_sched.planning.heading_units import MINUTES_FIRST, check_clocks, heading_unit
 from hybrid_sched.planning.settings import Settings, listed
 
 MAX_DAYS = 50_000
@@ -87,7 +87,7 @@ class Times:
         if not any(days):
             days = self._dates_in_disguise(column)
         if not any(days):
-            return np.array(convert(self._table, column, partial(self._duration, column))), None
+            return np.array(convert(self._table, column, partial(self._due_time, column))), None
         for index, day in enumerate(days):
             try:
                 days[index] = self._local(cells[index], day)
@@ -114,6 +114,9 @@ class Times:
         if day is not None:
             return max(float(clock.elapsed(deadlines([self._local(cell, day)]))[0]), 0)
         return self._length(column, cell, unit)
+
+    def _due_time(self, column: int, cell: Cell) -> float:
+        return np.inf if str(cell).lower() == "inf" else self._duration(column, cell)
 
     def _length(self, column: int, cell: Cell, unit: str | None = None) -> float:
         if (value := self._duration(column, cell, unit)) < 0:

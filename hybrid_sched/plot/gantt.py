@@ -16,6 +16,8 @@ from hybrid_sched.arrays import Floats, Integers
 ON_TIME, LATE, BUSY = ("#9ecae1", "#6baed6"), ("#fdae6b", "#f16913"), "#d9d9d9"
 """Neighbours in a lane take two shades in turn, which parts them however thin they are."""
 
+DOWN = "#969696"
+
 MAX_LANE_LABELS, MAX_LETTERS = 40, 30
 MAX_SHAPES = 5000
 """More bars than this are drawn as pixels, also in SVG and PDF."""
@@ -31,8 +33,21 @@ class Bars(NamedTuple):
     label: Sequence[str]
 
 
+class Blocks(NamedTuple):
+    """Intervals in which a lane's machine is down."""
+
+    lane: Integers
+    start: Floats
+    end: Floats
+
+
 def gantt(
-    bars: Bars, lanes: Sequence[str], busy: Sequence[float], title: str, ax: Axes | None
+    bars: Bars,
+    lanes: Sequence[str],
+    busy: Sequence[float],
+    down: Blocks,
+    title: str,
+    ax: Axes | None,
 ) -> Axes:
     """A bar for each operation, named where the name fits. Lane i is taken until `busy[i]`."""
     if ax is None:
@@ -46,6 +61,11 @@ def gantt(
     if any(busy):
         ax.barh(range(len(busy)), busy, _LANE, color=BUSY)
         keys["already busy"] = BUSY
+    if (seen := down.start < span).any():
+        # It lies over the bars, so that work which pauses is seen to do so.
+        corners = _corners(down.lane[seen], down.start[seen], down.end[seen].clip(max=2 * span))
+        ax.add_collection(PolyCollection(list(corners), facecolors=DOWN, linewidths=0))
+        keys["down"] = DOWN
     stride = (len(lanes) - 1) // MAX_LANE_LABELS + 1
     if stride == 1:
         _label(ax, bars, span, len(lanes))
@@ -56,7 +76,7 @@ def gantt(
     ax.set_axisbelow(True)
     if keys:
         patches = [Patch(color=colour, label=name) for name, colour in keys.items()]
-        ax.legend(handles=patches, loc="lower right", bbox_to_anchor=(1, 1), ncols=3, frameon=False)
+        ax.legend(handles=patches, loc="lower right", bbox_to_anchor=(1, 1), ncols=4, frameon=False)
     return ax
 
 
@@ -74,17 +94,19 @@ def _size(lanes: int) -> tuple[float, float]:
 
 def _draw(ax: Axes, bars: Bars, span: float) -> None:
     order = np.lexsort((bars.start, bars.lane))
-    lane, start, end, late = (
-        column[order] for column in (bars.lane, bars.start, bars.end, bars.late)
-    )
-    top, bottom = lane - _LANE / 2, lane + _LANE / 2
-    corners = np.array([[start, start, end, end], [top, bottom, bottom, top]]).T
+    lane, start, end, late = bars.lane[order], bars.start[order], bars.end[order], bars.late[order]
+    corners = _corners(lane, start, end)
     wide = end - start > span / 300
     shade = np.where(wide, late, np.arange(len(lane)) % 2)
     colours = np.array([ON_TIME, LATE])[late.astype(int), shade]
     shapes = PolyCollection(list(corners), facecolors=list(colours), linewidths=wide * 0.7)
     shapes.set(edgecolor="white", rasterized=len(lane) > MAX_SHAPES)
     ax.add_collection(shapes)
+
+
+def _corners(lane: Integers, start: Floats, end: Floats) -> Floats:
+    top, bottom = lane - _LANE / 2, lane + _LANE / 2
+    return np.array([[start, start, end, end], [top, bottom, bottom, top]]).T
 
 
 def _label(ax: Axes, bars: Bars, span: float, lanes: int) -> None:

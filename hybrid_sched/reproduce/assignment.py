@@ -11,7 +11,7 @@ from hybrid_sched.assignment.sources import table1
 from hybrid_sched.budget import Budget
 from hybrid_sched.compute import one_thread
 from hybrid_sched.nn import RBFHopfield
-from hybrid_sched.nn.cascade_training import CascadeCost, descend
+from hybrid_sched.nn.hopfield.training import CascadeCost, descend
 from hybrid_sched.papers import printed
 
 ITERATIONS = 500

@@ -46,8 +46,8 @@ def sections(
     for settings in selection.SETTINGS:
         trials[settings, "hidden 6"] = trials[settings, "all"]
 
-    def hit_rates(number: int, title: str, variant: str, stage: str | None = None) -> Section:
-        table = selection.hit_rates(trials, f"gupta_{number}", variant, stage)
+    def hit_rates(number: int, title: str, variant: str, phase: str | None = None) -> Section:
+        table = selection.hit_rates(trials, f"gupta_{number}", variant, phase)
         tested = table.drop("overall", level=0).filter(like="test_").T.groupby(level=0, sort=False)
         chart = lines(tested.mean().T.groupby("jobs").mean(), "Jobs", "Test hit rate, %")
         text = "Hit rates. A column is a half of the data and a number of machines."

@@ -18,7 +18,7 @@ HIDDEN_SIZES = (4, 6, 8, 10)
 def headline(trials: Trials) -> DataFrame:
     """Test hit rates with their range over seeds, and tardy shares, beside the single best."""
     rows = []
-    for title, variant, stage, hits, tardy in [
+    for title, variant, phase, hits, tardy in [
         ("One tier (Table IV)", "all", "tier1", 88.97, np.nan),
         ("Two tiers (Tables V, VI)", "all", None, 94.10, 18.99),
         ("Without the dominant heuristic (§3.3.3)", "without_best", None, 82.0, 18.99),
@@ -26,7 +26,7 @@ def headline(trials: Trials) -> DataFrame:
     ]:
         rows.append({"model": title, "source": "printed", "hit rate": hits, "tardy": tardy})
         for settings in SETTINGS:
-            frame = outcomes(trials[settings, variant], stage=stage)
+            frame = outcomes(trials[settings, variant], phase=phase)
             rows.append({"model": title, "source": settings, **_scores(frame, "selector")})
         rows.append({"model": title, "source": "single best", **_scores(frame, "single best")})
     return DataFrame(rows).set_index(["model", "source"])[
@@ -34,14 +34,14 @@ def headline(trials: Trials) -> DataFrame:
     ]
 
 
-def hit_rates(trials: Trials, table: str, variant: str, stage: str | None) -> DataFrame:
+def hit_rates(trials: Trials, table: str, variant: str, phase: str | None) -> DataFrame:
     """Table IV, V or VII: by class, jobs, half of the data and machines."""
     paper = printed(table).set_index(["class", "jobs"])
     parts = {"printed": paper}
     for settings in SETTINGS:
         halves = []
         for split in ("train", "test"):
-            frame = outcomes(trials[settings, variant], split, stage)
+            frame = outcomes(trials[settings, variant], split, phase)
             frame["hit"] = _hits(frame, "selector")
             cells = frame.pivot_table("hit", ["class", "jobs"], "machines")
             halves.append(cells.add_prefix(f"{split}_"))
@@ -74,9 +74,9 @@ def tardy_shares(trials: Trials, table: str, variant: str) -> DataFrame:
 def hidden_sizes(trials: Trials) -> DataFrame:
     rows = [
         {"settings": settings, "hidden": size, "tiers": tiers}
-        | _scores(outcomes(trials[settings, f"hidden {size}"], stage=stage), "selector")
+        | _scores(outcomes(trials[settings, f"hidden {size}"], phase=phase), "selector")
         for settings in SETTINGS
-        for tiers, stage in [(1, "tier1"), (2, None)]
+        for tiers, phase in [(1, "tier1"), (2, None)]
         for size in HIDDEN_SIZES
     ]
     return DataFrame(rows).set_index(["settings", "tiers", "hidden"])

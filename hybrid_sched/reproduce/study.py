@@ -60,12 +60,12 @@ def _trial(recipe: Settings, tables: Mapping[str, SelectionTable], seed: int) ->
     return Trial(model, train, test, seconds, model.objective("tier1", train)().item())
 
 
-def outcomes(trials: Iterable[Trial], split: str = "test", stage: str | None = None) -> DataFrame:
+def outcomes(trials: Iterable[Trial], split: str = "test", phase: str | None = None) -> DataFrame:
     """A row an instance and trial, with % tardy under every heuristic and the selector."""
     frames = []
     for number, trial in enumerate(trials):
         table: SelectionTable = getattr(trial, split)
-        costs, picks = 100 * table.costs.numpy(), trial.model.picks(table.features, stage).numpy()
+        costs, picks = 100 * table.costs.numpy(), trial.model.picks(table.features, phase).numpy()
         frame = DataFrame(costs, columns=table.algorithms)
         frame["selector"] = costs[np.arange(len(costs)), picks]
         frame["best of all"] = costs.min(axis=1)

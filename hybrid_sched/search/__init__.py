@@ -1,1 +1,1 @@
-"""What the two searches share: compiled kernels, and running them against a budget."""
+"""The searches behind `solve`: one runner, and an engine for each structure. They need no torch."""

@@ -4,16 +4,15 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from threading import Lock
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
 from hybrid_sched.arrays import Integers, noise, rounded_up
 from hybrid_sched.budget import Budget, cores
-from hybrid_sched.result import Result
+from hybrid_sched.shop.result import Result
 from hybrid_sched.threads import in_threads
 
-Problem = TypeVar("Problem")
 Steps = Iterator[None]
 """Work that yields after about a millisecond, as measured by counting and never by the clock."""
 
@@ -58,10 +57,17 @@ class Incumbent:
         return self.bound > self.goal or self.bound >= self.value
 
 
-class Search(Protocol):
-    """It has a solution from the moment it is made."""
+class Progress(Protocol):
+    @property
+    def closed(self) -> bool:
+        """Whether the best solution is proved optimal."""
 
-    best: Incumbent
+
+class Search(Protocol):
+    """One engine's work on one problem."""
+
+    @property
+    def best(self) -> Progress: ...
 
     def opening(self) -> Steps:
         """What comes before the strategies, on one core."""
@@ -72,27 +78,21 @@ class Search(Protocol):
     def result(self) -> Result: ...
 
 
-def between(random: np.random.Generator, low: float, high: float) -> float:
-    """A setting for one attempt. It is log-uniform, so that every scale is tried alike."""
-    return float(low * (high / low) ** random.random())
-
-
 def race(
-    problems: Sequence[Problem],
-    begin: Callable[[Problem], Search],
+    beginnings: Sequence[Callable[[], Search]],
     budget: Callable[[], Budget],
     seed: int,
     finished: dict[int, Result],
 ) -> list[Result]:
-    """Search each problem, with a budget of its own. Few problems share the cores among them.
+    """Begin and run each search, with a budget of its own. Few searches share the cores among them.
 
-    Each result is put in `finished` under its problem's number. On Ctrl-C, the searches under way
+    Each result is put in `finished` under its search's number. On Ctrl-C, the searches under way
     put their best there before the interrupt is raised.
     """
 
     def solve(number: int) -> Result:
         limits = budget()
-        search, taken = begin(problems[number]), count()
+        search, taken = beginnings[number](), count()
         deadline = 1 - limits.spent  # making the result takes about as long as beginning did
 
         def run(steps: Steps) -> bool:
@@ -109,7 +109,7 @@ def race(
 
         if run(search.opening()):
             # Threads would take their steps in an order that differs from run to run.
-            share = cores() // len(problems) if limits.steps == math.inf else 1
+            share = cores() // len(beginnings) if limits.steps == math.inf else 1
             if share > 1:
                 in_threads(work, range(share), share)
             else:
@@ -117,7 +117,7 @@ def race(
         finished[number] = search.result()
         return finished[number]
 
-    return in_threads(solve, range(len(problems)), cores())
+    return in_threads(solve, range(len(beginnings)), cores())
 
 
 def _in_turns(strategies: list[Steps]) -> Steps:

@@ -1,26 +1,24 @@
 """Scenarios of ASlib, the algorithm selection library of Bischl et al. (2016)."""
 
-import csv
 import math
-import re
 from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import arff
 import numpy as np
 import torch
 import yaml
 
 from hybrid_sched.errors import InputError
+from hybrid_sched.io.cells import as_text
 from hybrid_sched.io.files import PathLike
 from hybrid_sched.selection.columns import Columns
 from hybrid_sched.selection.tasks import FoldedTable, joined
 
 PENALTY = 10
 """PAR10: a run that fails or passes the cutoff costs this many cutoffs."""
-
-_ATTRIBUTE = re.compile(r"""@attribute\s+(?:'(.*?)'|"(.*?)"|(\S+))""", re.IGNORECASE)
 
 
 def read_scenario(path: PathLike) -> FoldedTable:
@@ -45,24 +43,20 @@ def _first(entry: Any) -> Any:
     return entry[0] if isinstance(entry, list) else entry
 
 
-def _arff(path: Path) -> tuple[list[str], list[list[str]]]:
-    """The attributes' names, and the rows as text."""
-    lines = [line.strip() for line in path.read_text("utf-8-sig").splitlines()]
-    data = [line.lower() for line in lines].index("@data")
-    found = filter(None, map(_ATTRIBUTE.match, lines[:data]))
-    names, rows = ["".join(match.groups("")) for match in found], []
-    for number, line in enumerate(lines[data + 1 :], data + 2):
-        if line and not line.startswith("%"):
-            quote = "'" if re.search(r"(^|,) *'", line) else '"'
-            (row,) = csv.reader([line], quotechar=quote, escapechar="\\", skipinitialspace=True)
-            if len(row) != len(names):
-                raise InputError(f"{path}, line {number}: expected {len(names)} values.")
-            rows.append([cell.strip() for cell in row])
-    return names, rows
+def _arff(path: Path) -> tuple[list[str], list[list[Any]]]:
+    """The attributes' names, and the rows, each of which begins with its instance's id as text."""
+    text = path.read_text("utf-8-sig")
+    title = "" if "@relation" in text.lower() else "@relation untitled\n"  # the parser needs one
+    try:
+        table = arff.loads(title + text)
+    except arff.ArffException as error:
+        raise InputError(f"{path}: {error}") from None
+    names = [name for name, _ in table["attributes"]]
+    return names, [[as_text(instance), *values] for instance, *values in table["data"]]
 
 
-def _number(text: str) -> float:
-    return math.nan if text in ("?", "NA", "") else float(text)
+def _number(value: Any) -> float:
+    return math.nan if value in (None, "NA") else float(value)
 
 
 def _features(path: Path) -> Columns:
@@ -81,7 +75,7 @@ def _costs(path: Path, about: Any) -> Columns:
     for row in rows:
         value = _number(row[column])
         failed = timed and (row[status] != "ok" or value > cutoff)
-        runs[row[0], row[2]].append(PENALTY * cutoff if failed else value)
+        runs[row[0], as_text(row[2])].append(PENALTY * cutoff if failed else value)
     ids, algorithms = (list(dict.fromkeys(part)) for part in zip(*runs, strict=True))
     values = [[fmean(runs.get((i, name), [math.nan])) for name in algorithms] for i in ids]
     return Columns(str(path), ids, algorithms, np.array(values))
@@ -91,9 +85,8 @@ def _folds(path: Path, ids: list[str]) -> torch.Tensor:
     fold = {row[0]: float(row[2]) for row in _arff(path)[1] if float(row[1]) == 1}
     if missing := [name for name in ids if name not in fold]:
         raise InputError(f"{path} gives no fold for {missing[0]!r}.")
-    numbered: torch.Tensor = torch.tensor([fold[name] for name in ids]).unique(return_inverse=True)[
-        1
-    ]
+    numbered: torch.Tensor
+    _, numbered = torch.tensor([fold[name] for name in ids]).unique(return_inverse=True)
     if not numbered.any():
         raise InputError(f"{path} needs at least two folds.")
     return numbered

@@ -1,7 +1,6 @@
 """A user's table of numbers, with a row for each id: a file or a DataFrame."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,8 +12,9 @@ import numpy as np
 from hybrid_sched.arrays import Floats
 from hybrid_sched.errors import InputError
 from hybrid_sched.io.cells import Cell, as_text
+from hybrid_sched.io.headings import key, matches, spelling
 from hybrid_sched.io.numbers import Numbers, convert, shown
-from hybrid_sched.io.table import Table, key, read_table
+from hybrid_sched.io.table import Table, read_table
 
 _WORDS = dict.fromkeys(("", "?", "-", "na", "n/a", "nan", "null", "none"), math.nan)
 _WORDS |= {"true": 1, "false": 0, "inf": math.inf, "+inf": math.inf, "-inf": -math.inf}
@@ -70,22 +70,15 @@ def _find(place: str, headings: Sequence[str], names: Sequence[str] | None) -> l
     """Where each name stands, as typed or else in any case and spacing."""
     if not headings or (names is None and "" in headings):
         raise InputError(f"{place} needs a column of ids, and then columns with headings.")
-    counts, found = Counter(headings), []
-    exact = {heading: at for at, heading in enumerate(headings)}
+    found = []
     for name in headings if names is None else names:
-        close = (
-            [] if name in exact else [at for h, at in exact.items() if _loose(h) == _loose(name)]
-        )
-        if name not in exact and len(close) != 1:
+        places = matches(name, headings, spelling)
+        if not places:
             raise InputError(f"{place} has no column {name!r}, which the model needs.")
-        found.append(exact[name] if name in exact else close[0])
-        if counts[headings[found[-1]]] > 1:
+        if len(places) > 1:
             raise InputError(f"{place} has two columns named {name!r}. Rename one.")
+        found += places
     return found
-
-
-def _loose(name: str) -> str:
-    return "".join(name.casefold().replace("_", " ").split())
 
 
 def _numbers(table: Table, column: int, numbers: Numbers, plain: bool) -> Floats:

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+from hybrid_sched.io.text import text_table
+
 Row = tuple[str, float | None, float]
 
 
@@ -48,6 +50,4 @@ def _rows(name: str, scores: Mapping[str, float], single_best: str) -> list[Row]
 
 def _table(titles: Sequence[str], rows: Sequence[Row], cost: str) -> str:
     cells = [(n, "" if hits is None else f"{hits:.2%}", cost.format(c)) for n, hits, c in rows]
-    cells.insert(0, (titles[0], "Hit rate", titles[1]))
-    width = max(len(row[0]) for row in cells)
-    return "\n".join(f"{name:<{width}}   {hits:>8}   {mean:>10}" for name, hits, mean in cells)
+    return text_table([titles[0], "Hit rate", titles[1]], cells)

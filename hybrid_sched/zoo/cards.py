@@ -5,6 +5,7 @@ from typing import Any
 
 from torch import nn
 
+from hybrid_sched.io.text import text_table
 from hybrid_sched.nn import DispatchPolicy
 from hybrid_sched.selection.summaries import policy_summary, summary, table_summary
 from hybrid_sched.zoo.catalogue import create_model, list_models
@@ -54,20 +55,17 @@ def card_text(model: nn.Module) -> str:
 
 def listing() -> str:
     """Every name, with the test scores of those that ship with weights."""
-    names, shipped = list_models(), list_models(pretrained=True)
-    width = max(map(len, names))
-    lines = [f"{'Model':<{width}}   Hit rate (single best)   Tardy jobs (single best)"]
-    for name in names:
-        figures = "no pretrained weights"
+    shipped, rows = list_models(pretrained=True), []
+    for name in list_models():
+        figures = ["no pretrained weights", ""]
         if name in shipped:
             scores = card_of(create_model(name, pretrained=True))["scores"]
-            hits, cost = (
+            figures = [
                 f"{scores[key]:.2%} ({scores[f'single_best_{key}']:.2%})"
                 for key in ("hit_rate", "cost")
-            )
-            figures = f"{hits:<22}   {cost}"
-        lines.append(f"{name:<{width}}   {figures}")
-    return "\n".join(lines)
+            ]
+        rows.append([name, *figures])
+    return text_table(["Model", "Hit rate (single best)", "Tardy jobs (single best)"], rows, left=3)
 
 
 def _pairs(settings: Mapping[str, Any]) -> str:

@@ -8,12 +8,12 @@ from torch import Tensor, nn
 
 from hybrid_sched.errors import InputError
 from hybrid_sched.flowshop.dataset import labelled_table
+from hybrid_sched.flowshop.dataset.shards import load_dataset
 from hybrid_sched.flowshop.generator import generate
 from hybrid_sched.flowshop.names import HEURISTICS
 from hybrid_sched.flowshop.problem import FlowShopProblem
-from hybrid_sched.flowshop.shards import load_dataset
 from hybrid_sched.nn import DispatchPolicy, Selector
-from hybrid_sched.nn.policy_training import tardy_shares
+from hybrid_sched.nn.policies.training import tardy_shares
 from hybrid_sched.selection.metrics import Tally, per_instance
 from hybrid_sched.selection.sketch import share_seen
 from hybrid_sched.selection.summaries import policy_summary, summary

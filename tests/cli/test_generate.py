@@ -8,7 +8,7 @@ import torch
 
 import hybrid_sched as hs
 from hybrid_sched import executors
-from hybrid_sched.flowshop import dataset, shards
+from hybrid_sched.flowshop.dataset import shards, splits
 
 GRID = ["data.jobs=[10,20]", "data.machines=[3]", "data.seed=4"]
 
@@ -68,7 +68,7 @@ def test_training_on_a_dataset_equals_training_on_the_suite(cli):
 
 
 def test_a_long_dataset_streams_and_is_scored_whole(cli, generate, monkeypatch):
-    monkeypatch.setattr(dataset, "WINDOW_SHARDS", 2)
+    monkeypatch.setattr(splits, "WINDOW_SHARDS", 2)
     generate("out=shops", "data.replicates=11")
     assert (
         cli("train", "data.path=shops", "optimizer.generations=9", "reports=1", "out=run")[0] == 0
@@ -99,7 +99,7 @@ ON_RAY = """
 import os, signal, sys
 from pathlib import Path
 from hybrid_sched.cli import main
-from hybrid_sched.flowshop import production, shards
+from hybrid_sched.flowshop.dataset import shards, writer
 
 def deadly(recipe, numbers, device, marker=Path("killed").resolve(), make=shards.make_shards):
     if numbers == [2] and not marker.exists():
@@ -107,7 +107,7 @@ def deadly(recipe, numbers, device, marker=Path("killed").resolve(), make=shards
         os.kill(os.getpid(), signal.SIGKILL)
     return make(recipe, numbers, device)
 
-production.make_shards, shards.SHARD_JOBS = deadly, 1
+writer.make_shards, shards.SHARD_JOBS = deadly, 1
 sys.exit(main(sys.argv[1:]))
 """
 

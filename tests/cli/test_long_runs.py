@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from hybrid_sched.trainers import staged
+from hybrid_sched.trainers import phased
 
 import hybrid_sched as hs
 
@@ -44,17 +44,17 @@ def assert_same(one, other, atol=0):
 @pytest.mark.parametrize("name", EXPERIMENTS)
 def test_every_experiment_resumes_to_the_same_weights(cli, monkeypatch, name, device):
     Path("f.csv").write_text("id,a,b\n" + "".join(f"r{k},{k % 3},{k % 5}\n" for k in range(20)))
-    words, minimise = ["train", *EXPERIMENTS[name], f"device={device}"], staged.minimise
+    words, minimise = ["train", *EXPERIMENTS[name], f"device={device}"], phased.minimise
     assert cli(*words, "out=whole")[0] == 0
 
-    def interrupted(objective, optimizer, plan, steps, backward):
-        figures = minimise(objective, optimizer, plan, steps, backward)
+    def interrupted(loss, optimizer, plan, steps, backward):
+        figures = minimise(loss, optimizer, plan, steps, backward)
         if steps.start:
             raise KeyboardInterrupt
         return figures
 
     with monkeypatch.context() as patch:
-        patch.setattr(staged, "minimise", interrupted)
+        patch.setattr(phased, "minimise", interrupted)
         assert cli(*words, "out=broken")[0] == 130
     assert cli("train", "resume=broken")[0] == 0
     assert_same("broken", "whole")

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from hybrid_sched.trainers import folder, staged
+from hybrid_sched.trainers import folder, phased
 
 import hybrid_sched as hs
 from hybrid_sched.io.files import claimed
@@ -30,7 +30,7 @@ def old_runs(cli, monkeypatch):
 @pytest.mark.parametrize("name", STORED)
 def test_each_kind_of_stored_run_goes_on_from_its_weights(cli, monkeypatch, name):
     stored = torch.load(f"{name}/checkpoints/last.ckpt", weights_only=True)["state_dict"]
-    step, firsts = staged.StagedModule.training_step, []
+    step, firsts = phased.PhasedModule.training_step, []
 
     def watched(module, batch):
         if not firsts:
@@ -38,7 +38,7 @@ def test_each_kind_of_stored_run_goes_on_from_its_weights(cli, monkeypatch, name
         firsts.append(module.span.start)
         step(module, batch)
 
-    monkeypatch.setattr(staged.StagedModule, "training_step", watched)
+    monkeypatch.setattr(phased.PhasedModule, "training_step", watched)
     assert cli("train", f"resume={name}")[0] == 0
     assert firsts[:2] == [3, 5]
     assert hs.load_model(name).state_dict().keys() == {k.removeprefix("model.") for k in stored}
@@ -150,3 +150,15 @@ def test_an_unknown_key_in_an_experiment_is_refused(cli, text, message):
 
 def test_a_key_that_others_refer_to_is_no_mistake(cli):
     assert "hidden: 3" in cli("train", "+width=3", "model.hidden=${width}", "--cfg")[1]
+
+
+def test_overwriting_a_run_keeps_its_files_modes_and_links(cli):
+    cli("train", *QUICK, "out=run")
+    Path("run/metrics.json").rename("scores.json")
+    Path("run/metrics.json").symlink_to("../scores.json")
+    private = [Path("scores.json"), Path("run", folder.CHECKPOINT), Path("run/model.safetensors")]
+    for path in private:
+        path.chmod(0o600)
+    assert cli("train", *QUICK, "out=run", "seed=1", "overwrite=true")[0] == 0
+    assert [path.stat().st_mode & 0o777 for path in private] == [0o600] * 3
+    assert Path("run/metrics.json").is_symlink()

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from hybrid_sched.trainers import staged
+from hybrid_sched.trainers import phased
 from safetensors.torch import save
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -91,7 +91,7 @@ def test_the_seed_decides_the_model(cli):
 def test_an_interrupted_run_resumes_to_the_same_model(cli, monkeypatch, calls, optimizer):
     words = ["train", *SMALL, *optimizer.split()]
     cli(*words, "out=whole")
-    left, minimise = list(range(calls)), staged.minimise
+    left, minimise = list(range(calls)), phased.minimise
 
     def interrupted(*arguments):
         if not left:
@@ -100,7 +100,7 @@ def test_an_interrupted_run_resumes_to_the_same_model(cli, monkeypatch, calls, o
         return minimise(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(staged, "minimise", interrupted)
+        patch.setattr(phased, "minimise", interrupted)
         assert cli(*words, "out=broken")[0] == 130
     assert not Path("broken/model.safetensors").exists()
     assert cli("train", "resume=broken")[0] == 0

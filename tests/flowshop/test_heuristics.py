@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hybrid_sched as hs
-from hybrid_sched.flowshop import batch, lists, rules
+from hybrid_sched.flowshop import lists, rules
 from hybrid_sched.flowshop.heuristics import MAX_JOBS, schedule
+from hybrid_sched.flowshop.simulator import batch
 
 
 def random_shop(random, longest):
@@ -65,7 +66,7 @@ def test_chunking_changes_nothing_and_restores_the_threads(monkeypatch):
     suite, threads = hs.generate(1, jobs=[10, 30], machines=[2, 9]), torch.get_num_threads()
     whole = hs.label(suite)
     monkeypatch.setitem(batch.CHUNK_CELLS, "cpu", 2000)
-    assert len(batch.chunks(suite, 2000)) > 5
+    assert len(list(batch.in_chunks(id, suite, torch.device("cpu")))) > 5
     assert torch.equal(hs.label(suite), whole)
     assert torch.get_num_threads() == threads
 

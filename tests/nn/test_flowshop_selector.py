@@ -6,12 +6,12 @@ import torch
 
 import hybrid_sched as hs
 from hybrid_sched.flowshop.dataset import labelled_table
+from hybrid_sched.flowshop.dataset.off_grid import off_grid_shops
 from hybrid_sched.flowshop.heuristics import label_picks, schedule
 from hybrid_sched.flowshop.profile import PROFILE
-from hybrid_sched.flowshop.varied import varied_shops
 from hybrid_sched.selection.metrics import score
 
-VARIED = varied_shops(300, np.random.default_rng(9), 60, 20)
+VARIED = off_grid_shops(300, np.random.default_rng(9), 60, 20)
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +44,7 @@ def test_degenerate_shops_have_finite_scores(model):
 
 
 def test_it_closes_over_half_the_gap_on_and_off_the_grid(model):
-    for shops in (hs.generate(seed=78), varied_shops(3000, np.random.default_rng(78), 100, 20)):
+    for shops in (hs.generate(seed=78), off_grid_shops(3000, np.random.default_rng(78), 100, 20)):
         table = labelled_table(shops, feature_names=PROFILE)
         assert score(table, model.picks(table.features), 7)["gap_closed"] > 0.55
 

@@ -9,9 +9,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import hybrid_sched as hs
 from hybrid_sched.flowshop import lists, rules
-from hybrid_sched.flowshop.batch import ShopBatch
 from hybrid_sched.flowshop.dataset import labelled_table
-from hybrid_sched.nn.policy_training import tardy_shares
+from hybrid_sched.flowshop.simulator.batch import ShopBatch
+from hybrid_sched.nn.policies.training import tardy_shares
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ from torch import nn
 
 import hybrid_sched as hs
 from hybrid_sched.nn import Selector
-from hybrid_sched.nn.tier import RIDGE, SolvedTierError, Tier, TierError
+from hybrid_sched.nn.selectors.tier import RIDGE, SolvedTierError, Tier, TierError
 from hybrid_sched.optim import GeneticAlgorithm
 from hybrid_sched.selection.metrics import score
 from hybrid_sched.selection.table import SelectionTable

@@ -6,8 +6,8 @@ import pytest
 
 import hybrid_sched as hs
 from hybrid_sched.assignment.generator import KINDS
-from hybrid_sched.assignment.search import exact
 from hybrid_sched.assignment.sources import table1
+from hybrid_sched.search.parallel import exact
 
 
 def known(path):

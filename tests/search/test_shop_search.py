@@ -11,11 +11,11 @@ import torch
 
 import hybrid_sched as hs
 from hybrid_sched.flowshop import lists
-from hybrid_sched.flowshop.batch import ShopBatch
 from hybrid_sched.flowshop.heuristics import schedule
-from hybrid_sched.flowshop.search import ShopSearch, exact
-from hybrid_sched.flowshop.search.jobs import Jobs, dispatch
-from hybrid_sched.flowshop.search.single import moore
+from hybrid_sched.flowshop.sequential.jobs import Jobs, dispatch
+from hybrid_sched.flowshop.sequential.one_machine import moore
+from hybrid_sched.flowshop.simulator.batch import ShopBatch
+from hybrid_sched.search.two_stage import exact
 
 SUITE = Path(__file__).parents[2] / "datasets" / "flowshop_suite.jsonl"
 
@@ -41,7 +41,7 @@ def test_annealing_and_branch_and_bound_agree_on_larger_shops(weighted, monkeypa
     if weighted:
         shops = [replace(shop, weight=random.integers(1, 10, 12)) for shop in shops]
     optima = []
-    for search in map(ShopSearch, shops):
+    for search in map(TwoStageSearch, shops):
         list(search.opening())
         search.best.bound = 0
         list(search.strategies(0, random)[-1])

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 import hybrid_sched as hs
-from hybrid_sched.nn.forest import Forest
+from hybrid_sched.nn.selectors.forest import Forest
 from hybrid_sched.selection.aslib import read_scenario
 
 TRAIN = ["train", "experiment=tabular", "data.features=f.csv", "data.costs=c.csv", "out=run"]

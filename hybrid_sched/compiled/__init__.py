@@ -1,0 +1,1 @@
+"""Numba kernels: how they are declared, compiled and cached."""

@@ -1,0 +1,95 @@
+"""Numba kernels, typed by their annotations and compiled when their module is imported.
+
+So nothing compiles once a search's clock has started.
+"""
+
+import sys
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar, cast, get_type_hints
+
+import numba
+import numpy as np
+from numba import types
+from numba.core import event
+
+from hybrid_sched import arrays
+from hybrid_sched.compiled.cache import cache_for
+from hybrid_sched.threads import ctrl_c_deferred
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Random = np.random.Generator
+
+# All are C-contiguous. A kernel cannot write to a `Fixed` array, so it accepts read-only ones.
+Ints = Annotated[arrays.Integers, types.int64[::1]]
+IntTable = Annotated[arrays.Integers, types.int64[:, ::1]]
+Reals = Annotated[arrays.Floats, types.float64[::1]]
+RealTable = Annotated[arrays.Floats, types.float64[:, ::1]]
+FixedReals = Annotated[arrays.Floats, types.Array(types.float64, 1, "C", readonly=True)]
+FixedTable = Annotated[arrays.Floats, types.Array(types.float64, 2, "C", readonly=True)]
+
+_PLAIN = {int: types.int64, float: types.float64, bool: types.boolean, Random: types.npy_rng}
+
+
+class _Notice(event.Listener):
+    said = False
+
+    def on_start(self, _: event.Event) -> None:
+        if not _Notice.said:
+            print("Compiling the search. Later runs reuse it if it can be cached.", file=sys.stderr)
+        _Notice.said = True
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL."""
+    if vars(numba.config)["DISABLE_JIT"]:
+        return function
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled._cache = cache_for(function)
+    with event.install_listener("numba:compile", _Notice()), ctrl_c_deferred():
+        compiled.compile(_signature(function))
+    compiled.disable_compile()
+    return cast(Function, compiled)
+
+
+def helper(function: Function) -> Function:
+    """A step of a kernel. It may not allocate, which spares it Numba's reference counting."""
+    return _internal(function, forceinline=True)
+
+
+def subroutine(function: Function) -> Function:
+    """A `helper` that is too long to be copied into each caller, which would slow compiling."""
+    return _internal(function)
+
+
+def _internal(function: Function, **options: Any) -> Function:
+    options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+
+
+@helper
+def below(random: Random, limit: int) -> int:
+    """A whole number from 0 to `limit` - 1."""
+    return int(random.random() * limit)
+
+
+@helper
+def shift(order: Ints, source: int, target: int) -> None:
+    """Move one entry to another place. Those in between close up."""
+    moved, direction = order[source], 1 if target > source else -1
+    for place in range(source, target, direction):
+        order[place] = order[place + direction]
+    order[target] = moved
+
+
+def _signature(annotated: Any) -> tuple[Any, ...]:
+    hints = get_type_hints(annotated, include_extras=True)
+    return tuple(_numba_type(hint) for name, hint in hints.items() if name != "return")
+
+
+def _numba_type(hint: Any) -> Any:
+    if hasattr(hint, "_fields"):
+        return types.BaseTuple.from_types(_signature(hint), hint)
+    return _PLAIN[hint] if hint in _PLAIN else hint.__metadata__[0]

@@ -1,0 +1,155 @@
+"""Flow shops as tables for selectors, split for training."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import compress
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from hybrid_sched.compute import Device
+from hybrid_sched.errors import InputError, seed_number, whole_number
+from hybrid_sched.flowshop.dataset.off_grid import off_grid_shops
+from hybrid_sched.flowshop.dataset.shards import Recipe, load_dataset
+from hybrid_sched.flowshop.features import FEATURES, features
+from hybrid_sched.flowshop.generator import Suite
+from hybrid_sched.flowshop.heuristics import MAX_JOBS, label, parse
+from hybrid_sched.flowshop.names import HEURISTICS
+from hybrid_sched.flowshop.problem import FlowShopProblem
+from hybrid_sched.flowshop.profile import PROFILE
+from hybrid_sched.selection.table import SelectionTable
+
+WINDOW_SHARDS = 20
+"""The shards of a dataset that training holds in memory at once."""
+
+
+def labelled_table(
+    shops: Sequence[FlowShopProblem],
+    heuristics: Iterable[str] = HEURISTICS,
+    device: Device = "cpu",
+    feature_names: Sequence[str] = FEATURES,
+    tardy: Tensor | None = None,
+) -> SelectionTable:
+    """The shops' features, and each heuristic's share of tardy jobs as its cost, on the CPU.
+
+    `tardy` may bring their counts under the 20 heuristics.
+    """
+    names = tuple(map(str, parse(heuristics)))
+    if tardy is not None and set(names) <= set(HEURISTICS):
+        tardy = tardy[:, [HEURISTICS.index(name) for name in names]]
+    else:
+        tardy = label(shops, names, device).cpu()
+    jobs = torch.tensor([len(shop.jobs) for shop in shops], dtype=torch.float64)
+    inputs = features(shops, feature_names)
+    return SelectionTable(inputs, tardy / jobs[:, None], tuple(feature_names), names)
+
+
+class SuiteSplits:
+    """A suite: odd replicates train, even ones test, and a separate draw validates.
+
+    Creating it checks the settings. The suite is generated, or with a `path` streamed from there.
+
+    Args:
+        profile: Whether the features are `PROFILE`, and not the paper's.
+        longer: Further numbers of jobs, for training shops only.
+        varied: Pairs of a count and a most jobs, for further training shops off the grid.
+        varied_machines: The most machines of those.
+    """
+
+    def __init__(
+        self,
+        seed: int = 0,
+        replicates: int = 10,
+        validation_replicates: int = 3,
+        heuristics: Sequence[str] | None = None,
+        exclude: Sequence[str] = (),
+        path: str | None = None,
+        profile: bool = False,
+        longer: Sequence[int] = (),
+        varied: Sequence[Sequence[int]] = (),
+        varied_machines: int = 24,
+        **suite: Any,
+    ) -> None:
+        self.suite, self.seed = Suite(**suite), seed_number("seed", seed)
+        self.dataset = None if path is None else load_dataset(path)
+        if self.dataset is not None:
+            recipe, usual = self.dataset.recipe, Recipe(Suite(), 0, 10).settings
+            for name, value in Recipe(self.suite, seed, replicates).settings.items():
+                # Each experiment has its own usual number of replicates.
+                if (
+                    value not in (own := recipe.settings[name], usual[name])
+                    and name != "replicates"
+                ):
+                    raise InputError(f"{path} was generated with {name}={own}; drop data.{name}=.")
+            self.suite, self.seed, replicates = recipe.suite, recipe.seed, recipe.replicates
+        self.replicates = whole_number("replicates", replicates, least=2)
+        self.validation_replicates = whole_number("validation_replicates", validation_replicates)
+        self.suite.check_size(self.replicates * (path is None) + self.validation_replicates)
+        whole_number("jobs", max(self.suite.jobs), most=MAX_JOBS)
+        chosen, excluded = parse(HEURISTICS if heuristics is None else heuristics), parse(exclude)
+        self.algorithms = tuple(str(each) for each in chosen if each not in excluded)
+        self.feature_names = PROFILE if profile else FEATURES
+        if not isinstance(longer, Sequence) or (varied and np.shape(varied)[1:] != (2,)):
+            raise InputError("longer is a list such as [200], and varied one such as [[5000,100]].")
+        self.longer = [whole_number("longer", jobs, most=MAX_JOBS) for jobs in longer]
+        self.varied_machines = whole_number("varied_machines", varied_machines, most=1000)
+        self.varied = [
+            (
+                whole_number("a varied count", count, most=10**6),
+                whole_number("jobs", most, most=MAX_JOBS),
+            )
+            for count, most in varied
+        ]
+        self.windows = math.ceil(self.dataset.recipe.shards / WINDOW_SHARDS) if self.dataset else 1
+        self._tables: dict[str, SelectionTable] = {}
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Those that decide the shops."""
+        own = Recipe(self.suite, self.seed, self.replicates).settings
+        return own | {"longer": self.longer, "varied": [list(pair) for pair in self.varied]}
+
+    def shops(self) -> dict[str, list[FlowShopProblem]]:
+        """`train`, `val` and `test`, each in the generator's order. A dataset's are left out."""
+        count, shops = self.replicates, []
+        if self.dataset is None:
+            shops = self.suite.draw(count, np.random.default_rng(self.seed))
+        # No single seed gives these streams, so they are apart from every other set.
+        extra = self.suite.draw(self.validation_replicates, np.random.default_rng([self.seed, 1]))
+        random = np.random.default_rng([self.seed, 2])
+        train, test = ([s for i, s in enumerate(shops) if i % count % 2 == side] for side in (0, 1))
+        if self.longer:
+            train += replace(self.suite, jobs=tuple(self.longer)).draw((count + 1) // 2, random)
+        for size, most_jobs in self.varied:
+            train += off_grid_shops(size, random, most_jobs, self.varied_machines)
+        return {"train": train, "val": extra, "test": test}
+
+    def tables(self, device: Device = "cpu") -> dict[str, SelectionTable]:
+        """Those shops, labelled on the first call."""
+        if not self._tables:
+            splits, first = self.shops(), 0
+            every = [shop for shops in splits.values() for shop in shops]
+            table = labelled_table(every, self.algorithms, device, self.feature_names)
+            for split, shops in splits.items():
+                self._tables[split] = table.rows(slice(first, first := first + len(shops)))
+        return self._tables
+
+    def parts(self, split: str, numbers: slice = slice(None)) -> Iterator[SelectionTable]:
+        """A split a piece at a time: those of a dataset's shards, then whatever was generated."""
+        if self.dataset is not None and split != "val":
+            stored = map(self.dataset.shard, range(self.dataset.recipe.shards)[numbers])
+            for shops, tardy, trains in stored:
+                rows = trains if split == "train" else ~trains
+                if chosen := list(compress(shops, rows.tolist())):
+                    names = self.algorithms, "cpu", self.feature_names
+                    yield labelled_table(chosen, *names, tardy[rows])
+        if len(generated := self.tables()[split]):
+            yield generated
+
+    def window(self, number: int) -> SelectionTable:
+        """The part of the training shops that has its turn."""
+        numbers = slice(number % self.windows, None, self.windows)
+        return SelectionTable.stacked(list(self.parts("train", numbers)))

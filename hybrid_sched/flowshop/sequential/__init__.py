@@ -1,0 +1,1 @@
+"""Compiled passes over one shop's jobs, which the search and the features share."""

@@ -1,0 +1,78 @@
+"""First-free dispatch to the second stage, for many job lists at once.
+
+A *lane* is one job list; the lane axis is last. A lane's machines are held as the sorted times
+at which they fall free, `free` [machines + 1, lanes]. Machines that a lane lacks, and the last
+row, are never free. A job with zero times is a *gap* in the list, and delays nothing.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+import torch
+from torch import Tensor
+
+from hybrid_sched.flowshop.simulator.batch import narrowest
+
+
+class Machines(NamedTuple):
+    """Views of `free`. Making a view costs as much as a small step, so loops make them once."""
+
+    first: Tensor
+    lower: Tensor
+    upper: Tensor
+
+    @classmethod
+    def of(cls, free: Tensor) -> Self:
+        return cls(free[0], free[:-1], free[1:])
+
+
+def idle(machines: Tensor, horizon: int, dtype: torch.dtype) -> Tensor:
+    """`free` before any job, for `machines` [lanes]."""
+    rows = torch.arange(int(machines.max()) + 1, device=machines.device)
+    return (rows[:, None] >= machines).to(dtype) * horizon
+
+
+def step(before: Machines, arrival: Tensor, work: Tensor, end: Tensor, after: Tensor) -> None:
+    """Give one job a lane to its first free machine, writing `end` and the new `free[:-1]`.
+
+    The job's end replaces the earliest free time. Clamping it between each pair of neighbours
+    inserts it in order.
+    """
+    torch.maximum(arrival, before.first, out=end).add_(work)
+    torch.clamp(end, before.lower, before.upper, out=after)
+
+
+def advance(free: Tensor, arrival: Iterable[Tensor], work: Iterable[Tensor]) -> Tensor:
+    """`free` after a run of jobs, given a row at a time.
+
+    The argument is overwritten: after an even number of jobs, it is the result.
+    """
+    spare, end = free.clone(), torch.empty_like(free[0])
+    before, after = Machines.of(free), Machines.of(spare)
+    for ready, time in zip(arrival, work, strict=True):
+        step(before, ready, time, end, after.lower)
+        before, after, free, spare = after, before, spare, free
+    return free
+
+
+def assign(arrival: Tensor, work: Tensor, machines: Tensor, horizon: int) -> tuple[Tensor, Tensor]:
+    """Each job's machine, and when that machine fell free: both [jobs, lanes].
+
+    Gaps must have an arrival of 0. A machine's number rides in the low bits of its free time,
+    which sends ties to the lowest number.
+    """
+    bits = (int(machines.max()) - 1).bit_length()
+    mask, dtype = 2**bits - 1, narrowest((horizon + 1) << bits)
+    free = idle(machines, horizon << bits, dtype)
+    free[:-1] += torch.arange(len(free) - 1, dtype=dtype, device=free.device)[:, None]
+    before, after = Machines.of(free), Machines.of(free.clone())
+    tags, tagged = torch.full_like(free[0], mask), torch.empty_like(free[0])
+    found = torch.empty_like(work, dtype=dtype)
+    for ready, time, first in zip(
+        arrival.to(dtype) << bits, work.to(dtype) << bits, found, strict=True
+    ):
+        first.copy_(before.first)
+        torch.bitwise_and(first, tags, out=tagged).add_(ready)
+        step(before, tagged, time, tagged, after.lower)
+        before, after = after, before
+    return (found & mask).to(work.dtype), (found >> bits).to(work.dtype)

@@ -1,0 +1,1 @@
+"""The RBF and Hopfield networks that assign jobs to machines."""

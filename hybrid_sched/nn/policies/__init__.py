@@ -1,0 +1,1 @@
+"""Networks that build a schedule themselves."""

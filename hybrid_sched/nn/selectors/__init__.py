@@ -1,0 +1,1 @@
+"""Networks that pick an algorithm for an instance."""

@@ -1,0 +1,180 @@
+"""What every selector has: its algorithms, a way to be trained, and `select`."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from os import PathLike
+from typing import Any, ClassVar, Self
+
+import torch
+from torch import Tensor, nn
+from torch.optim import Optimizer
+
+from hybrid_sched.compute import evaluating, one_thread
+from hybrid_sched.errors import InputError, seed_number
+from hybrid_sched.flowshop.features import FEATURES, are_shop_features, features
+from hybrid_sched.flowshop.names import HEURISTICS, spelled_out
+from hybrid_sched.nn.loss import Loss, minimise
+from hybrid_sched.optim import GeneticAlgorithm
+from hybrid_sched.optim.plan import Plan
+from hybrid_sched.selection.columns import Columns
+from hybrid_sched.selection.sketch import sketch
+from hybrid_sched.selection.table import SelectionTable
+from hybrid_sched.selection.tasks import joined
+
+_ROWS = 2048
+"""Scored at once, which bounds the memory."""
+
+
+class Selector(nn.Module):
+    """Maps features [instances, features] to scores [instances, algorithms]; the highest is picked.
+
+    A subclass needs only `forward`. One that is trained in several phases, or with a loss of its
+    own, also overrides `stages` and `objective`.
+
+    Attributes:
+        settings: The arguments that rebuild the model, as plain values.
+        plan: How `fit` and `fit_table` train it, unless told otherwise.
+        takes_doubles: Whether `forward` takes features in any precision, and not only its own.
+    """
+
+    trained: Tensor
+    plan: ClassVar[Plan] = Plan(GeneticAlgorithm, "generations", 1000)
+    takes_doubles: ClassVar[bool] = False
+
+    def __init__(
+        self,
+        algorithms: Iterable[str] = HEURISTICS,
+        feature_names: Iterable[str] = FEATURES,
+        **settings: Any,
+    ) -> None:
+        super().__init__()
+        self.feature_names, self.seed = tuple(feature_names), 0
+        self.algorithms = tuple(map(spelled_out if self.for_shops else str, algorithms))
+        if isinstance(algorithms, str) or not 2 <= len(set(self.algorithms)) == len(
+            self.algorithms
+        ):
+            raise InputError(
+                f"A selector needs a list of two or more different algorithms, not {algorithms!r}."
+            )
+        names = {"algorithms": list(self.algorithms), "feature_names": list(self.feature_names)}
+        self.settings: dict[str, Any] = names | settings
+        self.register_buffer("trained", torch.tensor(False))
+
+    @property
+    def for_shops(self) -> bool:
+        """Whether its features are those of flow shops, and not a user's own."""
+        return are_shop_features(self.feature_names)
+
+    def adapt(self, table: SelectionTable, seed: int = 0) -> None:
+        """Before training, take from `table` whatever no optimizer finds, such as input scales."""
+        self.seed = seed
+
+    def stages(self) -> dict[str, nn.Module]:
+        """The part of the network that each phase trains, in training order."""
+        return {"network": self}
+
+    def objective(self, phase: str, table: SelectionTable) -> Loss:
+        """The loss that trains a phase's part on `table`."""
+        return _Surprise(self, table)
+
+    def stage_scores(self, phase: str, inputs: Tensor) -> Tensor:
+        """Scores from the parts up to and including `phase`, to follow its progress."""
+        scores: Tensor = self(inputs)
+        return scores
+
+    @torch.no_grad()
+    def picks(self, inputs: Tensor, phase: str | None = None) -> Tensor:
+        """The number of the algorithm for each row of features: [instances]."""
+        phase, parts = phase or list(self.stages())[-1], self.as_inputs(inputs).split(_ROWS)
+        with evaluating(self), one_thread():
+            return torch.cat([self.stage_scores(phase, part).argmax(dim=1) for part in parts])
+
+    def as_inputs(self, features: Tensor) -> Tensor:
+        own = next(self.parameters(), self.trained.float())
+        return features.to(own.device) if self.takes_doubles else features.to(own)
+
+    def fit(self, features: Any, costs: Any, maximize: bool = False, seed: int = 0) -> Self:
+        """Learn afresh from two DataFrames indexed by id, or two files with ids first.
+
+        `costs` has a column for each algorithm. With `maximize`, higher values are better.
+        """
+        table = joined(Columns.read(features, "features"), Columns.read(costs, "costs"), maximize)
+        names = {"algorithms": table.algorithms, "feature_names": table.feature_names}
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed_number("seed", seed))
+            fresh = type(self)(**self.settings | names).to(self.trained.device)
+            train = fresh.trainer(self.plan, seed)
+        with one_thread():
+            vars(self).update(vars(train(table)))
+        return self
+
+    def fit_table(
+        self,
+        table: SelectionTable,
+        steps: int | None = None,
+        optimizer: Callable[[Iterator[nn.Parameter]], Optimizer] | None = None,
+    ) -> Self:
+        """Train each phase for `steps` generations or gradient steps, without Lightning."""
+        plan = self.plan if optimizer is None else Plan(optimizer, "steps", self.plan.steps)
+        with one_thread():
+            return self.trainer(plan if steps is None else replace(plan, steps=steps))(table)
+
+    def trainer(self, plan: Plan, seed: int = 0) -> Callable[[SelectionTable], Self]:
+        """What trains it on a table. That needs no shared random state, so threads may run many."""
+        optimizers = {
+            phase: plan.optimizer(part.parameters()) for phase, part in self.stages().items()
+        }
+
+        def train(table: SelectionTable) -> Any:
+            self.check_table(table)
+            table = table.to(self.trained.device)
+            self.adapt(table, seed)
+            for phase, optimizer in optimizers.items():
+                minimise(self.objective(phase, table), optimizer, plan, range(plan.steps))
+            self.trained.fill_(True)
+            earlier = getattr(self, "card", {}).get("trained_on", ())
+            self.card = {"trained_on": sketch(table.features, earlier)}  # old scores no longer hold
+            return self
+
+        return train
+
+    def check_table(self, table: SelectionTable) -> None:
+        """Refuse a table whose columns are not this model's, in order."""
+        for what in ("algorithms", "feature_names"):
+            if (own := getattr(self, what)) != (given := getattr(table, what)):
+                raise InputError(f"The model's {what} are {own}, but the table's are {given}.")
+
+    def select(self, instances: Any) -> list[str]:
+        """The name of the algorithm to run on each shop, or on each row of a DataFrame or file."""
+        return [self.algorithms[pick] for pick in self.picks(self.inputs_of(instances)).tolist()]
+
+    def inputs_of(self, instances: Any) -> Tensor:
+        """Their features. A table's columns are found by name."""
+        if not self.trained:
+            raise InputError(
+                "This selector is untrained, so its picks would be arbitrary. "
+                "Train it, or load a trained one with load_model."
+            )
+        if hasattr(instances, "columns") or isinstance(instances, str | PathLike):
+            instances = Columns.read(instances, "features", self.feature_names)
+        if isinstance(instances, Columns):
+            return torch.from_numpy(instances.values)
+        if not self.for_shops:
+            raise InputError("This selector was fitted to a table, so give it a DataFrame or file.")
+        return features(instances, self.feature_names)
+
+
+class _Surprise(Loss):
+    """Minus the log of the chance that a softmax of the scores picks a best algorithm."""
+
+    def __init__(self, selector: Selector, table: SelectionTable) -> None:
+        super().__init__()
+        self.selector = selector
+        self._features, self._log_best = (
+            selector.as_inputs(table.features),
+            table.best.float().log(),
+        )
+
+    def forward(self) -> Tensor:
+        scores: Tensor = self.selector(self._features)
+        return -(scores.log_softmax(dim=1) + self._log_best).logsumexp(dim=1).mean()

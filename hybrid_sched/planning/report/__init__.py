@@ -1,0 +1,1 @@
+"""A result in a planner's names and dates: a summary, a table and a chart."""

@@ -1,0 +1,122 @@
+"""Checking and scoring a schedule that was made elsewhere."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from hybrid_sched.arrays import MAX_TIME, Floats, Integers, as_floats
+from hybrid_sched.errors import InputError
+from hybrid_sched.io.headings import matches
+from hybrid_sched.shop.checker import Breach, Timetable, verify
+from hybrid_sched.shop.model import Shop
+from hybrid_sched.shop.names import Lookup
+from hybrid_sched.shop.objectives import as_objectives
+from hybrid_sched.shop.result import Claim, Problem, Result, scored_results
+from hybrid_sched.shop.timing import NONE
+
+_FLOAT_SLIP = 1e-13
+"""The relative error that is allowed in a time that was added up in floats, or printed."""
+
+_ROUNDED_TICKS = 2
+"""The error that is allowed where the shop's own times were rounded: a tick at each end."""
+
+
+def check(problem: Problem, schedule: Any, objective: str | Iterable[str] | None = None) -> Result:
+    """Check a schedule from anywhere against every rule of the shop, and score it.
+
+    Args:
+        problem: A `Shop`, a `FlowShopProblem` or an `AssignmentProblem`.
+        schedule: A DataFrame with a row for each operation, and the columns `job`, `stage`,
+            `machine` and `start`, as in `Result.schedule`. An `end` column is checked too.
+        objective: The one that `result.objective` gives; by default the problem's.
+
+    Returns:
+        The schedule as a `Result`, with every objective in `scores`. Its bound is 0.
+
+    Raises:
+        InputError: For the first rule that it breaks, with the job, stage and machine.
+    """
+    if not hasattr(problem, "as_shop"):
+        raise InputError(f"check takes a shop and then a schedule, not a {type(problem).__name__}.")
+    shop, frame = problem.as_shop(), _as_frame(schedule)
+    objectives = as_objectives(problem.default_objective if objective is None else objective)
+    ticks, (stage, job, machine) = shop.ticks, _operations(shop, frame)
+    start = _in_ticks(shop, "start", _column(frame, "start"))
+    shape = len(shop.stages), len(shop)
+    timetable = Timetable(np.full(shape, NONE), np.zeros(shape))
+    timetable.machine[stage, job], timetable.start[stage, job] = machine, start
+    slack = _slack(shop, start)
+    try:
+        _check_complete(shop, stage, job, machine)
+        ends = verify(ticks, timetable, slack)
+        if matches("end", list(map(str, frame.columns))):
+            said, found = _in_ticks(shop, "end", _column(frame, "end")), ends.operations[stage, job]
+            for at in np.flatnonzero(np.abs(said - found) > max(slack, _slack(shop, said)))[:1]:
+                rule = f"its work ends at {found[at] / ticks.scale.per_unit:.12g}, not as stated"
+                raise Breach(stage[at], job[at], machine[at], rule)
+    except Breach as breach:
+        raise InputError(shop.explain(breach)) from None
+    claim = Claim(problem, "given", 0, ticks.scale.per_unit)
+    return scored_results([claim], objectives, ticks, timetable, ends, slack)[0]
+
+
+def _as_frame(schedule: Any) -> Any:
+    import pandas as pd
+
+    if isinstance(schedule, Result):
+        return schedule.schedule
+    try:
+        return pd.DataFrame(schedule)
+    except (ValueError, TypeError):
+        raise InputError(f"The schedule must be a DataFrame, not {schedule!r:.60}.") from None
+
+
+def _column(frame: Any, name: str) -> Any:
+    places = matches(name, list(map(str, frame.columns)))
+    if len(places) != 1:
+        raise InputError(f"The schedule needs one column named {name!r}, and has {len(places)}.")
+    return frame.iloc[:, places[0]]
+
+
+def _operations(shop: Shop, frame: Any) -> tuple[Integers, Integers, Integers]:
+    """Each row's stage, job and machine, as indices."""
+    jobs, stages = Lookup("job", shop.jobs), Lookup.of_stages(shop.stages)
+    machines = [Lookup("machine", stage.machines) for stage in shop.stages]
+    rows = []
+    names = (_column(frame, name).tolist() for name in ("job", "stage", "machine"))
+    for job, stage, machine in zip(*names, strict=True):
+        try:
+            rows.append((number := stages[stage], jobs[job], machines[number][machine]))
+        except InputError as error:
+            raise InputError(f"In the row for job {job!r} at stage {stage!r}: {error}") from None
+    stage_of, job_of, machine_of = np.array(rows, np.int64).reshape(-1, 3).T
+    return stage_of, job_of, machine_of
+
+
+def _check_complete(shop: Shop, stage: Integers, job: Integers, machine: Integers) -> None:
+    needed = np.stack([each.visits for each in shop.ticks.stages])
+    rows = np.zeros(needed.shape, np.int64)
+    np.add.at(rows, (stage, job), 1)
+    for at in np.flatnonzero(rows[stage, job] > needed[stage, job])[:1]:
+        skips = not needed[stage[at], job[at]]
+        rule = "it skips this stage, but has a row" if skips else "it has more than one row"
+        raise Breach(stage[at], job[at], machine[at], rule)
+    for number, missing in np.argwhere(rows < needed)[:1]:
+        raise Breach(number, missing, NONE, "it is missing from the schedule")
+
+
+def _in_ticks(shop: Shop, what: str, column: Any) -> Floats:
+    """As floats, since they may lie between two ticks. Those that miss one by a slip are on it."""
+    times = as_floats(f"The schedule's {what}", column)
+    if not (np.abs(times) <= MAX_TIME).all():
+        raise InputError(f"Each {what} in the schedule must be a number up to {MAX_TIME:g}.")
+    ticks = times * float(shop.ticks.scale.per_unit)
+    whole = np.rint(ticks)
+    return np.where(np.abs(ticks - whole) <= np.minimum(_FLOAT_SLIP * whole, 0.1), whole, ticks)
+
+
+def _slack(shop: Shop, ticks: Floats) -> float:
+    """No slack at all if these times, and the shop's, are whole ticks."""
+    slip = _FLOAT_SLIP * float(np.abs(ticks).max(initial=0, where=ticks != np.rint(ticks)))
+    return slip if shop.ticks.scale.exact else slip + _ROUNDED_TICKS

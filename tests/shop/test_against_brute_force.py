@@ -1,0 +1,96 @@
+"""The searches and the checker beside `plain_shop`, over every feature and objective."""
+
+import random
+from contextlib import suppress
+
+import plain_shop
+import pytest
+
+import hybrid_sched as hs
+from hybrid_sched.search.general import exact
+
+SEEDS = range(400)
+TIES = ["tardiness", "makespan", "flow_time"]
+
+
+@pytest.fixture(scope="module")
+def cases():
+    specs = map(plain_shop.random_spec, SEEDS)
+    return [(spec, plain_shop.all_scores(spec)) for spec in specs]
+
+
+@pytest.fixture(scope="module")
+def possible(cases):
+    return [(spec, plain_shop.as_shop(spec), every) for spec, every in cases if every]
+
+
+def ranked(scores, levels):
+    return [scores[name] for name in levels]
+
+
+def test_an_impossible_shop_is_refused_with_its_job_stage_and_machine(cases):
+    impossible = [spec for spec, every in cases if not every]
+    assert len(impossible) > 30
+    for spec in impossible:
+        with pytest.raises(hs.InputError, match=r"is possible. Job \d at stage \d, machine \d"):
+            hs.solve(plain_shop.as_shop(spec), iterations=10**5)
+
+
+@pytest.mark.parametrize("objective", hs.OBJECTIVES)
+def test_each_objectives_optimum_is_found_and_proved(possible, objective):
+    results = hs.solve(
+        [shop for _, shop, _ in possible], "search", objective=objective, iterations=10**5
+    )
+    for (spec, _, every), result in zip(possible, results, strict=True):
+        assert result.objective == result.bound == min(scores[objective] for scores in every)
+        assert result.scores == plain_shop.scores_of(spec, result.schedule)
+
+
+def test_branch_and_bound_alone_finds_the_best_by_a_list_and_then_the_ties(possible, monkeypatch):
+    monkeypatch.setattr("hybrid_sched.search.general.climb", lambda *_: None)
+    for seed, (_, shop, every) in enumerate(possible):
+        asked = random.Random(seed).sample(hs.OBJECTIVES, 2 + seed % 2)
+        found = hs.solve(shop, objective=asked, iterations=10**5).scores
+        assert ranked(found, asked + TIES) == min(ranked(scores, asked + TIES) for scores in every)
+
+
+@pytest.mark.parametrize("objective", hs.OBJECTIVES)
+def test_without_branch_and_bound_the_bound_still_holds(possible, objective, monkeypatch):
+    monkeypatch.setattr(exact, "MAX_OPERATIONS", 0)
+    hits = 0
+    for _, shop, every in possible:
+        best = min(scores[objective] for scores in every)
+        with suppress(hs.InputError):  # pins may leave it without a schedule
+            result = hs.solve(shop, "search", objective=objective, iterations=3)
+            assert result.bound <= best <= result.objective
+            hits += result.objective == best
+    assert hits > 0.75 * len(possible)
+
+
+@pytest.mark.parametrize("unit", [0.1, 1 / 60, 10**9])
+def test_the_unit_of_time_changes_nothing(possible, unit):
+    for spec, _, every in possible[:100]:
+        shop = plain_shop.as_shop(spec, unit)
+        result = hs.solve(shop, objective=["tardy_jobs", "flow_time"], iterations=10**5)
+        late, flow = min(ranked(scores, ["tardy_jobs", "flow_time"]) for scores in every)
+        assert (result.objective, result.scores["flow_time"]) == (late, pytest.approx(flow * unit))
+        assert hs.check(shop, result.schedule).scores == result.scores
+
+
+def test_the_checker_agrees_on_schedules_that_were_tampered_with(possible):
+    dice, verdicts = random.Random(0), []
+    for spec, shop, _ in possible:
+        schedule = hs.solve(shop, iterations=10**5).schedule.drop(columns="end")
+        for _ in range(4):
+            changed, row = schedule.copy(), dice.randrange(len(schedule))
+            changed.loc[row, "start"] += dice.choice([-3, -1, 0, 1, 2, 6])
+            if dice.random() < 0.3:
+                machines = spec["stages"][changed.loc[row, "stage"] - 1]["machines"]
+                changed.loc[row, "machine"] = dice.randrange(machines)
+            verdicts.append(expected := plain_shop.scores_of(spec, changed))
+            if expected is None:
+                with pytest.raises(hs.InputError, match=r"Job \d at stage \d, machine \d"):
+                    hs.check(shop, changed)
+            else:
+                assert hs.check(shop, changed).scores == expected
+    assert 0.2 < verdicts.count(None) / len(verdicts) < 0.8

@@ -1,0 +1,109 @@
+"""The Lightning module for networks that train a phase at a time, on data held in memory."""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from importlib import import_module
+from typing import Any
+
+import torch
+from lightning import LightningModule
+from torch import nn
+from torch.optim import Optimizer
+
+from hybrid_sched.compute import repeatable
+from hybrid_sched.nn.loss import Loss, minimise
+from hybrid_sched.optim import PopulationOptimizer
+from hybrid_sched.optim.plan import Plan
+
+
+class PhasedModule(LightningModule):
+    """An epoch is one Lightning step, which runs all the optimizer's steps up to the next report.
+
+    Lightning's hooks would cost ten times a generation if they ran around each.
+    """
+
+    streams = False
+    """Whether the data, and so the loss, changes from epoch to epoch."""
+
+    def __init__(self, model: nn.Module, phases: Mapping[str, nn.Module], plan: Plan) -> None:
+        super().__init__()
+        self.automatic_optimization = False
+        self.model, self.phases, self.plan, self.seed = model, dict(phases), plan, 0
+        self.epochs = [(phase, span) for phase in self.phases for span in plan.spans()]
+        self.imports: list[str] = []
+        self._losses: dict[str, Loss] = {}
+        self._optimizer_states: list[dict[str, Any]] = []
+
+    @property
+    def phase(self) -> str:
+        return self.epochs[self.current_epoch][0]
+
+    @property
+    def span(self) -> range:
+        """This epoch's steps of the phase."""
+        return self.epochs[self.current_epoch][1]
+
+    @property
+    def steps_done(self) -> int:
+        """Over all the phases, once this epoch has ended."""
+        return list(self.phases).index(self.phase) * self.plan.steps + self.span.stop
+
+    def loss(self) -> Loss:
+        """The loss of the present phase."""
+        raise NotImplementedError
+
+    def after_steps(self) -> None:
+        """Called once an epoch's steps are done, to finish or log."""
+
+    def setup(self, stage: str) -> None:
+        for name in self.imports:  # each of DDP's processes needs the user's rules too
+            import_module(name)
+
+    def configure_optimizers(self) -> list[Optimizer]:
+        torch.manual_seed(self.seed)
+        optimizers = [self.plan.optimizer(part.parameters()) for part in self.phases.values()]
+        for optimizer, state in zip(optimizers, self._optimizer_states, strict=False):
+            optimizer.load_state_dict(deepcopy(state))  # DDP's processes share the original
+        return optimizers
+
+    def training_step(self, _: Any) -> None:
+        torch.manual_seed(self.seed + self.steps_done)  # for any dropout, also after resuming
+        if self.phase not in self._losses or self.streams:
+            self._losses = {}
+            self._losses[self.phase] = self.loss()
+        loss = self._losses[self.phase]
+        optimizer = self.trainer.optimizers[list(self.phases).index(self.phase)]
+        if self.streams and isinstance(optimizer, PopulationOptimizer):
+            optimizer.rescore(optimizer.closure(loss))
+        with repeatable(self.device):  # each of DDP's processes has a switch of its own
+            figures = minimise(loss, optimizer, self.plan, self.span, self.manual_backward)
+        self.report(self.phase, figures)
+        self.after_steps()
+
+    def report(self, group: str, figures: Mapping[str, float]) -> None:
+        """Log against the number of optimizer steps done."""
+        named = {f"{group}/{name}": value for name, value in figures.items()}
+        step = {"step": float(self.steps_done)}
+        self.log_dict(named | step, on_step=False, on_epoch=True, batch_size=1)
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint["global_step"] = self.steps_done
+
+    def carry_on(self, checkpoint: Mapping[str, Any], done: int, earlier_steps: int) -> None:
+        """From a checkpoint, after `done` steps of a run with `earlier_steps` a phase.
+
+        If the phases are now longer, the first goes on, and those that build on it start afresh.
+        """
+        names, fresh = list(self.phases), {}
+        reached = (done - 1) // earlier_steps
+        if self.plan.steps > earlier_steps:
+            later = {id(p) for name in names[1:] for p in self.phases[name].parameters()}
+            fresh = {name: p.detach() for name, p in self.named_parameters() if id(p) in later}
+            reached, done = 0, min(done, earlier_steps)
+        self.load_state_dict(checkpoint["state_dict"] | fresh)
+        self._optimizer_states = checkpoint["optimizer_states"][: reached + 1]
+        self.epochs = [
+            (name, span)
+            for number, name in enumerate(names)
+            for span in self.plan.spans(max(done - number * self.plan.steps, 0))
+        ]
