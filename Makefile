@@ -33,6 +33,8 @@ benchmarks: install
 	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/assignment.py $(DATA)
 	$(BIN)/python benchmarks/time_limits.py
+	$(BIN)/python benchmarks/small_shops.py
+	$(BIN)/python benchmarks/general.py $(DATA)
 	$(BIN)/python benchmarks/planning.py
 	$(BIN)/python benchmarks/search.py $(DATA)
 	$(if $(DATA),$(BIN)/python benchmarks/rivals.py $(DATA))

@@ -22,7 +22,13 @@ _NO_TIME = 1e-9
 
 @dataclass(frozen=True)
 class Budget:
-    """It ends at whichever limit comes first. The clock starts when it is made."""
+    """How long an iterative method may run. It ends at whichever limit comes first.
+
+    Args:
+        steps: The most steps.
+        seconds: The most time.
+        start: When the clock began, by `time.perf_counter`; by default when it is made.
+    """
 
     steps: float = math.inf
     seconds: float = math.inf

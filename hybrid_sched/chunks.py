@@ -1,5 +1,7 @@
 """Splitting many problems into batches of bounded memory, with little padding."""
 
+import math
+
 import numpy as np
 
 from hybrid_sched.arrays import Integers
@@ -21,6 +23,8 @@ def alike_chunks(kind: Integers, jobs: Integers, depth: Integers, cells: int) ->
         deepest = depth[members].max()
         while len(members):
             count = max(1, cells // (jobs[members[0]] * deepest))
+            if jobs[members[0]] == jobs[members[-1]]:  # equal parts keep the cores equally busy
+                count = math.ceil(len(members) / math.ceil(len(members) / count))
             groups.append(np.sort(members[:count]))
             members = members[count:]
     return groups

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from inspect import Parameter, signature
 from pkgutil import resolve_name
 from typing import Any, cast, overload
@@ -104,15 +105,14 @@ def _solve_all(problems: Sequence[Any], request: Request, options: dict[str, Any
     homes = {name: (each, home) for each, name, home in _methods_for(kind, request.method)}
     method_kind, home = homes[choice("method", request.method, homes)]
     run = resolve_name(f"hybrid_sched.methods.{home}")
-    parameters = signature(run).parameters.values()
-    own = [each.name for each in parameters if each.kind is Parameter.KEYWORD_ONLY]
+    own = _options_of(run)
     for name in options:
         choice(
             f"{request.method} option", name, [*own, "time_limit", "iterations", "seed", "device"]
         )
     if "objective" in own and request.objectives and request.objectives[0] in OBJECTIVES:
         options = options | {"objective": request.objectives[0]}
-    if request.method in _SEARCHES:
+    if request.method in _SEARCHES or (method_kind is kind and request.objectives is None):
         results: list[Result] = run(problems, request, **options)
         return results
 
@@ -126,6 +126,12 @@ def _solve_all(problems: Sequence[Any], request: Request, options: dict[str, Any
         for number, result in inner.finished.items():
             request.finished[number] = _as_asked(problems[number], result, request)
     return [request.finished[number] for number in range(len(problems))]
+
+
+@cache
+def _options_of(run: Callable[..., Any]) -> list[str]:
+    parameters = signature(run).parameters.values()
+    return [each.name for each in parameters if each.kind is Parameter.KEYWORD_ONLY]
 
 
 def _kind_of(problems: Sequence[Any]) -> type:

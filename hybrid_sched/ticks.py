@@ -40,8 +40,10 @@ class Scale:
     @classmethod
     def fit(cls, arrays: Sequence[Floats], span: float) -> Self:
         """The coarsest ticks that hold the finite values, in schedules no longer than `span`."""
+        if all((block == np.rint(block)).all() for block in _finite_blocks(arrays)):
+            return cls(1)
         candidates = _candidates(span)
-        for per_unit in (1, *candidates):
+        for per_unit in candidates:
             if (common := _common_factor(arrays, per_unit)) is not None:
                 return cls(per_unit // common)
         return cls(candidates[0], exact=False)
@@ -53,8 +55,8 @@ class Scale:
         return np.floor(values * float(self.per_unit) * (1 + _LAST_DIGIT)).astype(np.int64)
 
     def moments(self, values: Floats) -> Integers:
-        """Points in time to the nearest tick, and within `NEVER` of 0."""
-        ticks: Floats = np.rint((values * float(self.per_unit)).clip(-NEVER, NEVER))
+        """Points in time to the nearest tick, and `NEVER` at the latest."""
+        ticks: Floats = np.rint(np.minimum(values * float(self.per_unit), NEVER))
         return ticks.astype(np.int64)
 
     def rounds(self, values: Floats) -> NDArray[np.bool]:
@@ -92,4 +94,5 @@ def _common_factor(arrays: Sequence[Floats], per_unit: int) -> int | None:
 def _finite_blocks(arrays: Sequence[Floats]) -> Iterator[Floats]:
     for array in arrays:
         for block in blocks(array.reshape(-1)):
-            yield block[np.isfinite(block)]
+            finite = np.isfinite(block)
+            yield block if finite.all() else block[finite]

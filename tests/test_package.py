@@ -1,7 +1,11 @@
+import inspect
 import os
+import re
 import shutil
 import subprocess
 import sys
+from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -49,3 +53,17 @@ def test_the_wheel_trains_from_any_folder(tmp_path):
         site / "bin/hybrid-sched", *words, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)}
     )
     assert hs.load_model(tmp_path / "run/model.safetensors").trained
+
+
+def test_every_public_name_explains_its_arguments():
+    packages = [hs, *(import_module(f"hybrid_sched.{name}") for name in ("nn", "optim"))]
+    named = [getattr(package, name) for package in packages for name in package.__all__]
+    for each in filter(callable, named):
+        methods = vars(each) if inspect.isclass(each) else {}
+        own = [getattr(each, name) for name in methods if not name.startswith("_")]
+        for function in [each, *filter(inspect.isroutine, own)]:
+            if isinstance(function, cached_property) or function is hs.InputError:
+                continue
+            assert function.__doc__, function
+            for name in inspect.signature(function).parameters.keys() - {"self", "args", "kwargs"}:
+                assert re.search(rf"`{name}`|\b{name}:", function.__doc__), (function, name)

@@ -32,6 +32,15 @@ class LoadBatch:
 
     @classmethod
     def of(cls, problems: Sequence[AssignmentProblem], device: Device) -> Self:
+        """Pad problems into one batch.
+
+        Args:
+            problems: They must have the same number of machines.
+            device: Where the tensors go.
+
+        Returns:
+            The batch, with time counted from when each problem's first machine is free.
+        """
         problems = [each.from_zero for each in problems]
         shape = len(problems), len(problems[0].machines), max(map(len, problems))
         times = np.zeros(shape, dtype=np.float32)
@@ -52,10 +61,11 @@ class LoadBatch:
         return cls(finite, whole - finite, busy_[..., None], ideal_[:, None, None])
 
     def to(self, device: torch.device) -> Self:
+        """The same batch on that `device`."""
         return type(self)(*(tensor.to(device) for tensor in vars(self).values()))
 
     def prices(self, budget: Budget) -> Tensor:
-        """The equilibrium's, float64 [instances, machines, 1], in half the time that is left."""
+        """The equilibrium's, float64 [instances, machines, 1], in half of the `budget` left."""
         busy = self.busy[..., 0].cpu().double().numpy()
         prices, halfway = np.full_like(busy, 1 / busy.shape[1]), (1 + budget.spent) / 2
         if halfway < 1:
@@ -91,14 +101,14 @@ class LoadBatch:
         return (shares * self.times).sum(dim=-1, keepdim=True) + self.busy
 
     def hard_cost(self, machine: Tensor, objective: str) -> Tensor:
-        """[...], for each job's `machine` [..., 1, jobs]."""
+        """The `objective` [...], for each job's `machine` [..., 1, jobs]."""
         shape = *machine.shape[:-3], *self.times.shape
         work = self.times.new_zeros(shape).scatter_(-2, machine, 1).mul_(self.times).sum(-1, True)
         loads = work + self.busy
         return self.cost(loads * (work > 0) if objective == "makespan" else loads, objective)
 
     def cost(self, loads: Tensor, objective: str) -> Tensor:
-        """[...], for `loads` [..., machines, 1]."""
+        """The `objective` [...], for `loads` [..., machines, 1] that all count."""
         if objective == "makespan":
             return loads.amax(dim=(-2, -1))
         return (loads - self.ideal).square().sum(dim=(-2, -1)) / 2

@@ -37,6 +37,8 @@ def level(work: float, prices: Floats, busy: Floats) -> float:
     """
     if work <= 0:
         return 0.0
+    if not busy.any():
+        return work / float(prices.sum())
     order = busy.argsort()
     with np.errstate(divide="ignore"):
         means = (work + (prices * busy)[order].cumsum()) / prices[order].cumsum()

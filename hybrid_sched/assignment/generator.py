@@ -19,13 +19,25 @@ def generate_assignments(
     noise: float = 0.2,
     seed: int = 0,
 ) -> list[AssignmentProblem]:
-    """`count` instances with whole times.
+    """Draw assignment problems with whole times.
 
     Args:
-        kind: In `uniform`, each time is drawn on its own, from 1 to `longest`. In
-            `job_correlated`, each job draws one such size, which varies by up to the share
-            `noise` from machine to machine. `machine_correlated` and `related` are those two
-            with each machine's times multiplied by a factor, evenly spaced from 1 to `spread`.
+        count: How many.
+        jobs: The jobs in each.
+        machines: Its machines.
+        kind: In `uniform`, each time is drawn on its own. In `job_correlated`, each job draws one
+            size for all machines. `machine_correlated` and `related` are those two with each
+            machine's times multiplied by a factor.
+        longest: Times and sizes are drawn from 1 to this.
+        spread: The machines' factors are evenly spaced from 1 to this.
+        noise: The share by which a job's size varies from machine to machine.
+        seed: It decides the problems.
+
+    Returns:
+        The problems, in a list.
+
+    Raises:
+        InputError: If a setting is out of range, or there would be over 50 million times.
     """
     shape = (
         whole_number("count", count),

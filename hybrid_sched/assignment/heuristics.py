@@ -1,8 +1,10 @@
 """The classic greedy heuristics. Each returns every job's machine; ties go to low numbers."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from hybrid_sched.arrays import Integers
+from hybrid_sched.arrays import Floats, Integers
 from hybrid_sched.assignment.problem import AssignmentProblem, ends
 from hybrid_sched.errors import InputError
 
@@ -13,7 +15,7 @@ MAX_SUFFERAGE_WORK = 10**10
 def min_min(problem: AssignmentProblem) -> Integers:
     """Repeatedly place the job that can end soonest."""
     times, loads = problem.times, problem.busy_until.copy()
-    jobs, machines = times.shape
+    (jobs, machines), ending = times.shape, _ending(problem)
     # Each machine queues the jobs by time, so only the head of each queue can be next.
     queues, position = times.argsort(axis=0, kind="stable"), np.zeros(machines, dtype=np.int64)
     heads, columns, placed = queues[0].copy(), np.arange(machines), np.full(jobs, -1)
@@ -21,7 +23,7 @@ def min_min(problem: AssignmentProblem) -> Integers:
         while len(stale := np.flatnonzero(placed[heads] >= 0)):
             position[stale] += 1
             heads[stale] = queues[position[stale], stale]
-        end = ends(times[heads, columns], loads)
+        end = ending(times[heads, columns], loads)
         soonest = np.flatnonzero(end == end.min())
         machine = soonest[heads[soonest].argmin()]
         placed[heads[machine]] = machine
@@ -32,7 +34,7 @@ def min_min(problem: AssignmentProblem) -> Integers:
 def sufferage(problem: AssignmentProblem) -> Integers:
     """Repeatedly place the job that would lose most by going to its second-best machine."""
     times, loads = problem.times, problem.busy_until.copy()
-    jobs, machines = times.shape
+    (jobs, machines), ending = times.shape, _ending(problem)
     if jobs**2 * machines > MAX_SUFFERAGE_WORK:
         raise InputError(
             f"sufferage takes jobs² × machines up to {MAX_SUFFERAGE_WORK:g}, not {jobs:,} jobs "
@@ -41,7 +43,7 @@ def sufferage(problem: AssignmentProblem) -> Integers:
     best, second, loss = np.zeros(jobs, np.int64), np.zeros(jobs, np.int64), np.zeros(jobs)
     stale = np.arange(jobs)
     for _ in range(jobs):
-        end, rows = ends(times[stale], loads), np.arange(len(stale))
+        end, rows = ending(times[stale], loads), np.arange(len(stale))
         best[stale] = end.argmin(axis=1)
         soonest = end[rows, best[stale]]
         end[rows, best[stale]] = np.inf
@@ -52,3 +54,8 @@ def sufferage(problem: AssignmentProblem) -> Integers:
         loads[machine] += times[job, machine]
         stale = np.flatnonzero(((best == machine) | (second == machine)) & (loss >= 0))
     return best
+
+
+def _ending(problem: AssignmentProblem) -> Callable[[Floats, Floats], Floats]:
+    """Where every job takes time, its end is a plain sum, which is faster."""
+    return np.add if problem.least.all() else ends

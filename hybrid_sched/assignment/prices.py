@@ -55,11 +55,12 @@ def refine(
 
     They are for the makespan, or for `balance` if its `ideal` load is given.
     """
+    may_stay_idle = ideal == math.inf and busy.any()
     for level in levels:
         stride = max(1, len(times) // (len(prices) * 4 ** (level + 1) + 1024))
         for _ in range(STEPS_A_LEVEL):
             relaxation = _Relaxation(times, busy, level, stride)
-            if ideal == math.inf and busy.any():
+            if may_stay_idle:
                 relaxation = _without_idle_time(relaxation, prices)
             moved = _newton_step(relaxation, prices, ideal)
             yield

@@ -192,16 +192,16 @@ class AssignmentProblem:
         return all((times == times[:, :1]).all() for times in blocks(self.times))
 
     def work(self, machine: Integers) -> Floats:
-        """The sum of each machine's times when job i runs on `machine[i]`."""
+        """The sum of each machine's times, when each job runs on its `machine` [jobs]."""
         times = self.times[np.arange(len(self)), machine]
         return np.bincount(machine, times, len(self.machines)).astype(np.float64, copy=False)
 
     def loads(self, machine: Integers) -> Floats:
-        """That work, plus each machine's `busy_until`."""
+        """The `work` for each job's `machine`, plus each machine's `busy_until`."""
         return self.busy_until + self.work(machine)
 
     def cost(self, machine: Integers, objective: str) -> float:
-        """The last job's end for `makespan`, or Eq. 12 for `balance`."""
+        """The `objective` for each job's `machine`: the last job's end, or Eq. 12 for `balance`."""
         work = self.work(machine)
         loads = self.busy_until + work
         if objective == "makespan":
@@ -210,7 +210,7 @@ class AssignmentProblem:
         return float(np.square(count * loads - self._least_work).sum() / (2 * count**2))
 
     def finest(self, objective: str) -> float:
-        """The least that one job adds to the objective, as `noise` needs it."""
+        """The least that one job adds to the `objective`, as `noise` needs it."""
         shortest = least_positive(self.least)
         return shortest if objective == "makespan" else shortest**2
 
@@ -257,4 +257,5 @@ class AssignmentProblem:
 
 def ends(times: Floats, free: Floats) -> Floats:
     """When jobs of those times would end, on machines that are `free` from then."""
-    return np.where(times > 0, free + times, 0)
+    end: Floats = free * (times > 0) + times
+    return end

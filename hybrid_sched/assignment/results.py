@@ -7,7 +7,7 @@ import numpy as np
 from hybrid_sched.arrays import Integers
 from hybrid_sched.assignment.problem import AssignmentProblem
 from hybrid_sched.shop.checker import Timetable
-from hybrid_sched.shop.result import Claim, Result, checked_results, met
+from hybrid_sched.shop.result import Claims, Result, checked_results, met
 from hybrid_sched.shop.timing import FORBIDDEN, ShopTicks, StageTicks
 from hybrid_sched.ticks import Scale
 
@@ -20,20 +20,26 @@ def checked_result(
     The `bound` is that of `problem.from_zero`. The checker gets only the chosen times, and as they
     were given, since ticks for all the pairs would take longer than many a search.
     """
-    work = problem.times[np.arange(len(problem)), machine.clip(0, len(problem.machines) - 1)]
+    known = np.minimum(
+        np.maximum(machine, 0), len(problem.machines) - 1
+    )  # the checker sees the rest
+    work = problem.times[np.arange(len(problem)), known]
     start, free = [], problem.busy_until.tolist()
-    for where, time in zip(machine.clip(0, len(free) - 1).tolist(), work.tolist(), strict=True):
+    for where, time in zip(known.tolist(), work.tolist(), strict=True):
         start.append(free[where] if time else 0.0)
         free[where] += time
     chosen = np.where(work == np.inf, FORBIDDEN, work)[:, None]
     shop = ShopTicks((StageTicks(len(free), chosen, busy_until=problem.busy_until),), Scale(1))
     timetable = Timetable(machine[None], np.array([start]))
-    (result,) = checked_results([Claim(problem, method, 0, 1)], ("makespan",), shop, timetable)
+    (result,) = checked_results(Claims.one(problem, method, 0, 1), ("makespan",), shop, timetable)
 
     # The gap is measured from zero, where a timestamp in `busy_until` cannot hide it.
-    value = problem.from_zero.cost(machine, objective)
+    balance = problem.from_zero.cost(machine, "balance")
+    value = balance if objective == "balance" else result.objective
+    if objective == "makespan" and problem.first_free:
+        value = problem.from_zero.cost(machine, objective)
     gap = value - met(bound, value, problem.finest(objective))
-    scores = {**result.scores, "balance": problem.from_zero.cost(machine, "balance")}
+    scores = {**result.scores, "balance": balance}
     return replace(
         result, objectives=(objective,), scores=scores, bound=max(scores[objective] - gap, 0)
     )

@@ -22,7 +22,14 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run a command. Bad input gives one message and the exit status 2."""
+    """Run a command.
+
+    Args:
+        argv: The words after `hybrid-sched`; by default those of this process.
+
+    Returns:
+        The exit status: 0, or 2 after one message about bad input, or 130 after Ctrl-C.
+    """
     command, *arguments = list(sys.argv[1:] if argv is None else argv) or ["--help"]
     if command in ("-h", "--help"):
         print(_overview())

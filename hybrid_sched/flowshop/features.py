@@ -20,6 +20,7 @@ FEATURES = (
     "due_mean",
     "due_std",
 )
+"""The names of the paper's eight features, in the order of the columns of `features`."""
 
 _CHUNK = 2048
 """Shops summarised together, few enough for their times to stay in the cache."""
@@ -30,9 +31,18 @@ def are_shop_features(names: Sequence[str]) -> bool:
 
 
 def features(shops: Iterable[FlowShopProblem], names: Sequence[str] = FEATURES) -> Tensor:
-    """`FEATURES` in each shop's own time unit, or its `PROFILE`: float32 [shops, names].
+    """Describe flow shops by numbers that a selector can learn from.
 
-    Deviations divide by n.
+    Args:
+        shops: Any number of them, of any sizes.
+        names: `FEATURES`, the paper's eight, which are in each shop's own unit of time and whose
+            deviations divide by n. Or `PROFILE`, ours.
+
+    Returns:
+        A float32 tensor [shops, names].
+
+    Raises:
+        InputError: If a shop is not a `FlowShopProblem`, or `names` is neither of those.
     """
     problems = as_shops(shops)
     if not are_shop_features(names):

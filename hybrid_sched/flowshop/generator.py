@@ -114,9 +114,18 @@ class Suite:
 
 
 def generate(replicates: int = 10, seed: int = 0, **settings: Any) -> list[FlowShopProblem]:
-    """`replicates` random shops for each cell of a `Suite`; by default the paper's 6,000.
+    """Draw flow shops on a grid of settings; by default the paper's 6,000.
 
-    `settings` are the fields of `Suite`, each one value or several: `generate(jobs=[20, 50])`.
+    Args:
+        replicates: Shops for each cell of the grid.
+        seed: It decides the shops.
+        settings: The fields of `Suite`, each one value or several: `generate(jobs=[20, 50])`.
+
+    Returns:
+        The shops, by class, jobs, machines, due-date window and replicate.
+
+    Raises:
+        InputError: If a setting is unknown or out of range, or there would be too many jobs.
     """
     for name in settings:
         choice("generator setting", name, Suite.__dataclass_fields__)

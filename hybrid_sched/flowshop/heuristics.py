@@ -52,7 +52,19 @@ def label(
     heuristics: Iterable[str] = HEURISTICS,
     device: Device = "cpu",
 ) -> Tensor:
-    """Jobs that each heuristic does not place on time: int64 [shops, heuristics], on `device`."""
+    """Count the jobs that each heuristic does not place on time, as the paper does.
+
+    Args:
+        shops: Any number of flow shops, of any sizes.
+        heuristics: Their names or symbols; by default all 20.
+        device: Where they run, and where the counts are left.
+
+    Returns:
+        An int64 tensor [shops, heuristics].
+
+    Raises:
+        InputError: If a name is unknown, or a shop has unequal weights or over 5,000 jobs.
+    """
     problems, chosen, target = checked_shops(shops), parse(heuristics), resolve_device(device)
     by_rule = sorted(set(chosen), key=lambda heuristic: heuristic[::-1])
     rows = [by_rule.index(heuristic) for heuristic in chosen]
@@ -72,7 +84,19 @@ def label(
 def label_picks(
     shops: Iterable[FlowShopProblem], picks: Sequence[str], device: Device = "cpu"
 ) -> Tensor:
-    """Like `label`, with one heuristic for each shop, all run together: int64 [shops]."""
+    """Like `label`, with one heuristic for each shop, all run together.
+
+    Args:
+        shops: The flow shops.
+        picks: A heuristic's name for each, as a selector gives them.
+        device: Where they run, and where the counts are left.
+
+    Returns:
+        An int64 tensor [shops].
+
+    Raises:
+        InputError: If a name is unknown, or a shop has unequal weights or over 5,000 jobs.
+    """
     problems, target = checked_shops(shops), resolve_device(device)
     by_rule, run = runner(picks, len(problems))
     tardy = count_tardy([problems[index] for index in by_rule], run, target)
@@ -131,7 +155,19 @@ class Schedule:
 def schedule(
     shops: Iterable[FlowShopProblem], heuristic: str, device: Device = "cpu"
 ) -> list[Schedule]:
-    """Each shop's schedule under one heuristic; filtered and dropped jobs go last, by due date."""
+    """Run one heuristic, and lay out its schedules. Filtered and dropped jobs go last, by due date.
+
+    Args:
+        shops: The flow shops.
+        heuristic: Its name or symbol.
+        device: Where it runs.
+
+    Returns:
+        A `Schedule` for each shop, in its ticks.
+
+    Raises:
+        InputError: If a name is unknown, or a shop has unequal weights or over 5,000 jobs.
+    """
     problems = checked_shops(shops)
     _, run = runner([heuristic] * len(problems), len(problems))
 

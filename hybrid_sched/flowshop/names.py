@@ -11,6 +11,7 @@ SYMBOLS = {
     for kept, order, rule in product(_FILTERS, _ORDERS, _RULES)
 }
 HEURISTICS = tuple(SYMBOLS)
+"""The names of the paper's 20 heuristics, in the order of the columns of `label`."""
 
 _BY_SYMBOL = {symbol: name for name, symbol in SYMBOLS.items()}
 

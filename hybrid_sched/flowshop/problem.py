@@ -78,7 +78,7 @@ class FlowShopProblem:
         names = as_names("jobs", jobs, count)
         for name, values in columns.items():
             check_per_job(name, values, names)
-        times = np.stack([columns["stage1"], columns["stage2"], columns["due"]])
+        times = np.array([columns["stage1"], columns["stage2"], columns["due"]])
         ticks, scale = _to_ticks(times, names)
         machines = whole_number("machines", np.asarray(machines).tolist(), most=MAX_TIME)
         set_fields(self, **{"weight": None} | columns)
@@ -109,7 +109,7 @@ class FlowShopProblem:
 
     @classmethod
     def from_ticks(cls, ticks: Integers, machines: Integers) -> list[Self]:
-        """Many shops at once, unchecked, from whole times [shops, 3, jobs] and machines [shops]."""
+        """Many shops, unchecked, from whole `ticks` [shops, 3, jobs] and `machines` [shops]."""
         times = ticks.astype(np.float64)
         times.flags.writeable = ticks.flags.writeable = False
         common = {"weight": None, "jobs": range(ticks.shape[2]), "scale": 1}
@@ -117,7 +117,8 @@ class FlowShopProblem:
         for shop, a, b, d, m, exact in zip(
             shops, *times.swapaxes(0, 1), machines.tolist(), ticks, strict=True
         ):
-            set_fields(shop, stage1=a, stage2=b, due=d, machines=m, ticks=exact, **common)
+            # As `set_fields`, whose call would take a quarter of the time.
+            vars(shop).update(common, stage1=a, stage2=b, due=d, machines=m, ticks=exact)
         return shops
 
     def as_shop(self) -> Shop:
@@ -184,12 +185,15 @@ def _to_ticks(times: Floats, jobs: Sequence[Hashable]) -> tuple[Integers, int]:
     if (total := float(work.sum())) > MAX_TIME:
         raise InputError(f"The times add up to {total:g}, over {MAX_TIME:g}. Use a larger unit.")
     far = np.abs(due) > FAR_DUE * total
-    near = np.vstack([work, np.where(far, 0, due)])
+    any_far, near = far.any(), times
+    if any_far:
+        near = np.vstack([work, np.where(far, 0, due)])
     scale = Scale.fit([near], total)
+    ticks = scale.moments(near)
     if not scale.exact:
         _check_resolution(near, scale, far, jobs)
-    ticks = np.vstack([scale.durations(work), scale.moments(near[2])])
-    if far.any():
+        ticks[:2] = scale.durations(work)
+    if any_far:
         ticks[2, far] = np.floor((due[far] * float(scale.per_unit)).clip(-NEVER, NEVER))
         # A job that is never late is due after all the others, and after all the work.
         never = due == np.inf
@@ -201,7 +205,7 @@ def _to_ticks(times: Floats, jobs: Sequence[Hashable]) -> tuple[Integers, int]:
 def _check_resolution(times: Floats, scale: Scale, far: Any, jobs: Sequence[Hashable]) -> None:
     """Refuse a job that is so small beside the others that rounding could put it on time."""
     small = (np.abs(times).max(axis=0) * float(scale.per_unit) < _FEWEST_TICKS) & ~far
-    if (lost := small & scale.rounds(times).any(axis=0)).any():
+    if small.any() and (lost := small & scale.rounds(times).any(axis=0)).any():
         raise InputError(
             f"The times of job {jobs[lost.argmax()]!r} are too fine to be held beside a total work "
             f"of {times[:2].sum():g}. Round them, or shorten the longest jobs."

@@ -28,7 +28,7 @@ PROFILE = (
     *(f"{kept}/{name}" for name in _OF_SETS for kept in _SETS),
     *(f"{kept}/{by}/{name}" for name in _OF_PASSES for kept in _SETS for by in ("edd", "emdd")),
 )
-"""`sequential.trial_passes` describes the sets of jobs, and the passes over them."""
+"""The names of our 91 features. `trial_passes` describes the sets of jobs and the passes."""
 
 _SMALLER = 8
 """Than the simulator's chunks, so that the paper's suite is shared among the cores."""

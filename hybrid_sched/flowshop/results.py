@@ -7,7 +7,7 @@ import numpy as np
 from hybrid_sched.arrays import Integers, least_positive
 from hybrid_sched.flowshop.problem import FlowShopProblem
 from hybrid_sched.shop.checker import Timetable
-from hybrid_sched.shop.result import Claim, Result, checked_results
+from hybrid_sched.shop.result import Claims, Result, checked_results
 from hybrid_sched.shop.timing import NONE, ShopTicks, StageTicks
 from hybrid_sched.ticks import Scale
 
@@ -33,18 +33,14 @@ def flow_shop_results(
     if any(shop.weight is not None for shop in shops):
         weight = np.concatenate([np.ones(len(s)) if s.weight is None else s.weight for s in shops])
     joined = ShopTicks(stages, Scale(1), due=due, weight=weight)
-    first_machines = np.stack([np.arange(len(shops)), widths.cumsum() - widths]).repeat(sizes, 1)
-    claims = [
-        Claim(
-            shop,
-            method,
-            bound,
-            shop.scale,
-            1 if shop.weight is None else least_positive(shop.weight),
+    lightest = [1 if shop.weight is None else least_positive(shop.weight) for shop in shops]
+    claims = Claims(shops, methods, bounds, [shop.scale for shop in shops], lightest)
+    own = np.zeros(start.shape, np.int64)
+    own[1] = machine
+    numbered = own
+    if len(shops) > 1:
+        numbered = own + np.array([np.arange(len(shops)), widths.cumsum() - widths]).repeat(
+            sizes, 1
         )
-        for shop, method, bound in zip(shops, methods, bounds, strict=True)
-    ]
-    own = np.stack([np.zeros_like(machine), machine])
-    numbered = own + first_machines
-    numbered[1, (machine < 0) | (machine >= widths.repeat(sizes))] = NONE
+        numbered[1, (machine < 0) | (machine >= widths.repeat(sizes))] = NONE
     return checked_results(claims, ("tardy_jobs",), joined, Timetable(numbered, start), own)

@@ -23,6 +23,11 @@ class PopulationOptimizer(torch.optim.Optimizer):
 
     A parameter with `requires_grad=False` is frozen: it is no part of a member, and never moves.
     Freezing or thawing one between steps starts a new population from the present weights.
+
+    Args:
+        params: The parameters to evolve.
+        settings: A subclass's own, which go in its one parameter group.
+        seed: Seeds the optimizer's own random generator; with None it is drawn from torch's.
     """
 
     def __init__(
@@ -35,10 +40,22 @@ class PopulationOptimizer(torch.optim.Optimizer):
         """The weight sets that the closure is to score: [members, weights]."""
 
     def step(self, closure: Closure, generations: int = 1) -> Tensor:  # type: ignore[override]
+        """Improve the parameters.
+
+        Args:
+            closure: It gives a loss for each row of `candidates`; see `closure`.
+            generations: How many to run.
+
+        Returns:
+            The least loss.
+
+        Raises:
+            InputError: If every parameter is frozen, or the closure's result has the wrong shape.
+        """
         raise NotImplementedError
 
     def rescore(self, closure: Closure) -> None:
-        """Score any members that live on again, after the loss has changed."""
+        """Score any members that live on with the `closure`, after the loss has changed."""
 
     @property
     def population(self) -> Tensor:
@@ -56,7 +73,18 @@ class PopulationOptimizer(torch.optim.Optimizer):
         return self.population.std(dim=0).mean()
 
     def closure(self, module: nn.Module, loss: Loss | None = None) -> Closure:
-        """A closure for `step` that scores all `candidates` in one call; see `population_loss`."""
+        """Make a closure for `step`, which scores all `candidates` in one call where it can.
+
+        Args:
+            module: The Module that has the parameters.
+            loss: Maps it to its scalar loss. Without one, calling the Module gives its loss.
+
+        Returns:
+            The closure; see `population_loss`.
+
+        Raises:
+            InputError: If one of the optimizer's parameters is not in the Module.
+        """
         name_of = {id(parameter): name for name, parameter in module.named_parameters()}
         if any(id(parameter) not in name_of for parameter in self._held):
             raise InputError("The optimizer holds a parameter that is not in this module.")
@@ -69,6 +97,7 @@ class PopulationOptimizer(torch.optim.Optimizer):
         return score
 
     def add_param_group(self, param_group: dict[str, Any]) -> None:
+        """Take the first `param_group`, and refuse any other."""
         if self.param_groups:
             raise InputError("The genetic algorithm evolves one group of parameters, not several.")
         super().add_param_group(param_group)
@@ -78,6 +107,7 @@ class PopulationOptimizer(torch.optim.Optimizer):
         return super().state_dict() | {"random": self._random.get_state()}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        """Go on exactly from a `state_dict`."""
         super().load_state_dict(state_dict)
         self._random.set_state(state_dict["random"].cpu())
 

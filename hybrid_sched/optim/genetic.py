@@ -58,7 +58,18 @@ class GeneticAlgorithm(PopulationOptimizer):
 
     @torch.no_grad()
     def step(self, closure: Closure, generations: int = 1) -> Tensor:  # type: ignore[override]
-        """Breed `generations` times, and return the least loss."""
+        """Breed, and leave the best member yet in the parameters.
+
+        Args:
+            closure: It gives a loss for each row of `candidates`; see `closure`.
+            generations: How many to run.
+
+        Returns:
+            Its loss.
+
+        Raises:
+            InputError: If every parameter is frozen, or the closure's result has the wrong shape.
+        """
         settings = self.param_groups[0]
         size = settings["population"]
         rivals = size if settings["survivors"] == "best" else 1
@@ -79,6 +90,7 @@ class GeneticAlgorithm(PopulationOptimizer):
 
     @torch.no_grad()
     def rescore(self, closure: Closure) -> None:
+        """Score and sort the members again with the `closure`, after the loss has changed."""
         if len(self.population):
             losses, order = self._score(closure, self.population).sort(stable=True)
             self._state.update(population=self.population[order], losses=losses)

@@ -48,7 +48,18 @@ class EvolutionStrategy(PopulationOptimizer):
 
     @torch.no_grad()
     def step(self, closure: Closure, generations: int = 1) -> Tensor:  # type: ignore[override]
-        """Move `generations` times, and return the least loss of the last."""
+        """Draw members around the parameters, and move those towards the better ones.
+
+        Args:
+            closure: It gives a loss for each row of `candidates`; see `closure`.
+            generations: How many to run.
+
+        Returns:
+            The least loss of the last generation.
+
+        Raises:
+            InputError: If every parameter is frozen, or the closure's result has the wrong shape.
+        """
         settings, state = self.param_groups[0], self._state
         centre = self._present()
         for _ in range(whole_number("generations", generations, least=0)):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import count
 from threading import Lock
 from typing import Protocol
@@ -10,6 +11,7 @@ import numpy as np
 
 from hybrid_sched.arrays import Integers, noise, rounded_up
 from hybrid_sched.budget import Budget, cores
+from hybrid_sched.errors import InputError
 from hybrid_sched.shop.result import Result
 from hybrid_sched.threads import in_threads
 
@@ -107,16 +109,23 @@ def race(
         def work(core: int) -> None:
             run(_in_turns(search.strategies(core, np.random.default_rng([seed, core]))))
 
-        if run(search.opening()):
-            # Threads would take their steps in an order that differs from run to run.
-            share = cores() // len(beginnings) if limits.steps == math.inf else 1
-            if share > 1:
-                in_threads(work, range(share), share)
-            else:
-                work(0)
+        try:
+            if run(search.opening()):
+                # Threads would take their steps in an order that differs from run to run.
+                share = cores() // len(beginnings) if limits.steps == math.inf else 1
+                if share > 1:
+                    in_threads(work, range(share), share)
+                else:
+                    work(0)
+        except KeyboardInterrupt:  # a search that runs alone is on the caller's thread
+            with suppress(InputError):  # it may have no schedule yet
+                finished[number] = search.result()
+            raise
         finished[number] = search.result()
         return finished[number]
 
+    if len(beginnings) == 1:
+        return [solve(0)]  # starting a thread would take as long as a tiny search
     return in_threads(solve, range(len(beginnings)), cores())
 
 

@@ -11,7 +11,7 @@ from hybrid_sched.assignment.problem import AssignmentProblem
 from hybrid_sched.flowshop.problem import FlowShopProblem
 from hybrid_sched.shop.checker import Timetable
 from hybrid_sched.shop.model import Shop
-from hybrid_sched.shop.result import Claim, Result, checked_results
+from hybrid_sched.shop.result import Claims, Result, checked_results
 from hybrid_sched.shop.timing import FORBIDDEN, StageTicks
 
 MAX_COPIED_PAIRS = MAX_VALUES // 5
@@ -63,8 +63,8 @@ def as_result_of(shop: Shop, special: Result, objectives: tuple[str, ...]) -> Re
     bound = special.bound if special.objectives[0] == objectives[0] else 0
     if objectives[0] == "makespan":
         bound /= per_unit
-    claim = Claim(shop, special.method, bound, per_unit, np.inf if special.optimal else 0)
-    return checked_results([claim], objectives, ticks, timetable)[0]
+    claims = Claims.one(shop, special.method, bound, per_unit, special.optimal)
+    return checked_results(claims, objectives, ticks, timetable)[0]
 
 
 def _is_plain(stage: StageTicks) -> bool:

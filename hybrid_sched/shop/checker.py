@@ -4,7 +4,6 @@ It shares no timing code with the searches or the simulator, so a fault in one o
 Each rule is tested on all of a stage's operations at once.
 """
 
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -39,8 +38,7 @@ class Breach(Exception):
         self.stage, self.job, self.machine, self.rule, self.other = stage, job, machine, rule, other
 
 
-@dataclass(frozen=True)
-class Operations:
+class Operations(NamedTuple):
     """Some of one stage's operations.
 
     Attributes:
@@ -68,12 +66,12 @@ class Operations:
 
 def verify(shop: ShopTicks, timetable: Timetable, slack: float = 0) -> Ends:
     """The ends of a timetable's operations, or a `Breach` for the first rule that it breaks."""
-    ends, everyone = np.zeros_like(timetable.start), np.arange(len(shop))
-    job_ends, setups = np.zeros_like(ends[0]), np.zeros_like(ends[0])
-    ready = job_ends.copy() if shop.release is None else shop.release.astype(ends.dtype)
+    ends, everyone = np.zeros(timetable.start.shape, timetable.start.dtype), np.arange(len(shop))
+    job_ends, setups, ready = np.zeros((3, len(shop)), ends.dtype)
+    if shop.release is not None:
+        ready += shop.release
     for number, (stage, machine, start) in enumerate(zip(shop.stages, *timetable, strict=True)):
-        visits = stage.visits
-        jobs: Any = slice(None) if visits.all() else np.flatnonzero(visits)
+        jobs: Any = slice(None) if stage.visited_by_all else np.flatnonzero(stage.visits)
         operations = Operations(number, stage, everyone[jobs], machine[jobs], start[jobs], slack)
         if not len(operations.job):
             continue
@@ -96,13 +94,14 @@ def verify_stage(operations: Operations, family: Integers | None, setups: Ticks)
     operations.require((machine >= 0) & (machine < stage.machines), "its machine is unknown")
     everyone = len(operations.job) == len(stage.time)
     work = stage.work(slice(None) if everyone else operations.job, machine)
-    operations.require(work != FORBIDDEN, "that machine cannot do it")
+    if (shortest := work.min(initial=1)) < 0:
+        operations.require(work != FORBIDDEN, "that machine cannot do it")
     _check_pins(operations)
 
     # An operation of length 0 waits for no machine, so the other rules pass it by.
-    end, takes_time = operations.start + work, work > 0
-    rows: Any = slice(None) if takes_time.all() else np.flatnonzero(takes_time)
-    working = operations.rows(rows)
+    end = operations.start + work
+    rows: Any = slice(None) if shortest > 0 else np.flatnonzero(work)
+    working = operations if shortest > 0 else operations.rows(rows)
     if len(working.job):
         if stage.down is not None:
             end[rows] = _ends_around_downtime(working, work[rows])
@@ -140,19 +139,20 @@ def _check_sequences(
     operations: Operations, end: Ticks, family: Integers | None, setups: Ticks
 ) -> None:
     """Each operation must follow the one before it on its machine, and the setup between them."""
-    order = _by_machine_and_start(operations.machine, operations.start, end)
-    queued, stage, slack = operations.rows(order), operations.stage, operations.slack
-    first = np.append(True, queued.machine[1:] != queued.machine[:-1])
-    free = np.roll(end[order], 1)
+    stage, slack = operations.stage, operations.slack
+    order = _by_machine_and_start(operations, end)
+    queued = operations.rows(order)
+    first = queued.machine != _previous(queued.machine)
+    free = _previous(end[order])
     free[first] = 0 if stage.busy_until is None else stage.busy_until[queued.machine[first]]
     if not (in_turn := queued.start >= free - slack).all():
         queued.require(in_turn | ~first, "it starts while the machine is still busy")
-        queued.require(in_turn, "it overlaps with", np.roll(queued.job, 1))
+        queued.require(in_turn, "it overlaps with", _previous(queued.job))
     if stage.setup is None:
         return
 
     after = queued.job if family is None else family[queued.job]
-    before = np.roll(after, 1)
+    before = _previous(after)
     before[first] = NONE if stage.set_up_for is None else stage.set_up_for[queued.machine[first]]
     table = queued.machine if len(stage.setup) > 1 else 0
     needed = np.where(before == NONE, 0, stage.setup[table, before, after])
@@ -162,12 +162,25 @@ def _check_sequences(
         gap = worked(queued.start) - worked(free)
     enough = gap >= needed - slack
     queued.require(enough | ~first, "it leaves too little time for the machine's first setup")
-    queued.require(enough, "it leaves too little time for the setup after", np.roll(queued.job, 1))
+    queued.require(enough, "it leaves too little time for the setup after", _previous(queued.job))
     setups[queued.job] += needed
 
 
-def _by_machine_and_start(machine: Integers, start: Ticks, end: Ticks) -> Integers:
-    span = int(start.max()) + 1
-    if start.dtype.kind == "i" and span * (int(machine.max()) + 1) < 2**63:
-        return np.argsort(machine * span + start)  # one key sorts several times faster than three
-    return np.lexsort((end, start, machine))
+def _by_machine_and_start(operations: Operations, end: Ticks) -> Integers:
+    """Whole starts are packed with the machine and the row into one number, which sorts fastest."""
+    machine, start = operations.machine, operations.start
+    span, whole = int(start.max()) + 1, start.astype(np.int64, copy=False)
+    fits = span * int(operations.stage.machines) << (bits := len(start).bit_length()) < 2**63
+    if not fits or (whole is not start and (whole != start).any()):
+        return np.lexsort((end, start, machine))
+    packed: Integers = ((machine * span + whole) << bits) + np.arange(len(start))
+    packed.sort()
+    packed &= 2**bits - 1
+    return packed
+
+
+def _previous(values: Ticks) -> Ticks:
+    """Each place gets the value before it, and the first gets `NONE`."""
+    shifted = np.empty_like(values)
+    shifted[0], shifted[1:] = NONE, values[:-1]
+    return shifted

@@ -12,7 +12,7 @@ from hybrid_sched.shop.checker import Breach, Timetable, verify
 from hybrid_sched.shop.model import Shop
 from hybrid_sched.shop.names import Lookup
 from hybrid_sched.shop.objectives import as_objectives
-from hybrid_sched.shop.result import Claim, Problem, Result, scored_results
+from hybrid_sched.shop.result import Claims, Problem, Result, scored_results
 from hybrid_sched.shop.timing import NONE
 
 _FLOAT_SLIP = 1e-13
@@ -57,8 +57,8 @@ def check(problem: Problem, schedule: Any, objective: str | Iterable[str] | None
                 raise Breach(stage[at], job[at], machine[at], rule)
     except Breach as breach:
         raise InputError(shop.explain(breach)) from None
-    claim = Claim(problem, "given", 0, ticks.scale.per_unit)
-    return scored_results([claim], objectives, ticks, timetable, ends, slack)[0]
+    claims = Claims.one(problem, "given", 0, ticks.scale.per_unit)
+    return scored_results(claims, objectives, ticks, timetable, ends, slack)[0]
 
 
 def _as_frame(schedule: Any) -> Any:

@@ -126,12 +126,12 @@ class Shop:
         return self
 
     def stage_title(self, stage: int) -> str:
-        """The stage at that index, as messages name it: `stage 2 ('sew')`."""
+        """The `stage` at that index, as messages name it: stage 2 ('sew')."""
         name = self.stages[stage].name
         return f"stage {stage + 1}" + ("" if name is None else f" ({name!r})")
 
     def explain(self, breach: Breach) -> str:
-        """A broken rule, in the names of this shop."""
+        """A `breach` of the rules, in the names of this shop."""
         place, machines = self.stage_title(breach.stage), self.stages[breach.stage].machines
         if 0 <= breach.machine < len(machines):
             place += f", machine {machines[breach.machine]!r}"
@@ -232,7 +232,9 @@ class Shop:
 def check_per_job(what: str, values: Floats, jobs: Sequence[Hashable]) -> Floats:
     """`values`, if each is from 0 to `MAX_TIME`. A due date may also be negative, or inf."""
     least, never = (-MAX_TIME, ", or inf for never late") if what == "due" else (0, "")
-    valid = (values >= least) & ((values <= MAX_TIME) | ((values == np.inf) & bool(never)))
+    valid = (values >= least) & (values <= MAX_TIME)
+    if never:
+        valid |= values == np.inf
     if not valid.all():
         job = int(valid.argmin())
         raise InputError(

@@ -44,7 +44,7 @@ def score(
     """
     late_by = np.zeros(len(shop)) if shop.due is None else ends.jobs - shop.due
     tardy = late_by > slack
-    late_by = np.where(tardy, late_by, 0.0)
+    late_by[~tardy] = 0
     flow = ends.jobs if shop.release is None else ends.jobs - shop.release
 
     def weighted(terms: NDArray[Any]) -> NDArray[Any]:

@@ -141,18 +141,25 @@ class Result:
         return f"<Result {self}>"
 
 
-class Claim(NamedTuple):
-    """What a method says of one problem, beside its timetable."""
+class Claims(NamedTuple):
+    """What a method says of each of some problems, beside their timetable."""
 
-    problem: Problem
-    method: str
-    bound: float
-    per_unit: int  # the ticks in its unit of time
-    finest: float = np.inf  # the least term of its objective; see `noise`
+    problems: Sequence[Problem]
+    methods: Sequence[str]
+    bounds: Sequence[float]
+    per_unit: Sequence[int]  # the ticks in its unit of time
+    finest: Sequence[float]  # the least term of its objective; see `noise`
+
+    @classmethod
+    def one(
+        cls, problem: Problem, method: str, bound: float, per_unit: int, proved: bool = False
+    ) -> "Claims":
+        """A bound that is not `proved` optimal must reach the objective to the last digit."""
+        return cls([problem], [method], [bound], [per_unit], [np.inf if proved else 0])
 
 
 def checked_results(
-    claims: Sequence[Claim],
+    claims: Claims,
     objectives: tuple[str, ...],
     shop: ShopTicks,
     timetable: Timetable,
@@ -176,7 +183,7 @@ def checked_results(
 
 
 def scored_results(
-    claims: Sequence[Claim],
+    claims: Claims,
     objectives: tuple[str, ...],
     shop: ShopTicks,
     timetable: Timetable,
@@ -184,27 +191,39 @@ def scored_results(
     slack: float = 0,
 ) -> list[Result]:
     """The results for a timetable that `verify` has passed."""
-    sizes = np.array([len(claim.problem.jobs) for claim in claims])
-    stops, per_unit = sizes.cumsum(), np.array([float(claim.per_unit) for claim in claims])
+    sizes = np.array([len(problem.jobs) for problem in claims.problems])
+    stops, per_unit = sizes.cumsum(), np.array(claims.per_unit, np.float64)
     tardy, scores = score(shop, ends, stops - sizes, per_unit, slack)
     machine, units = timetable.machine, per_unit.repeat(sizes)
     start, end = timetable.start / units, ends.operations / units
-    if (skipped := ~np.stack([stage.visits for stage in shop.stages])).any():
+    if not all(stage.visited_by_all for stage in shop.stages):
+        skipped = ~np.stack([stage.visits for stage in shop.stages])
         machine, start[skipped], end[skipped] = np.where(skipped, NONE, machine), np.nan, np.nan
     results = []
-    for claim, own_scores, own in zip(
-        claims, scores, map(slice, (stops - sizes).tolist(), stops.tolist()), strict=True
+    parts = map(slice, (stops - sizes).tolist(), stops.tolist())
+    for problem, method, bound, _, finest, own_scores, own in zip(
+        *claims, scores, parts, strict=True
     ):
-        bound = met(claim.bound, own_scores[objectives[0]], claim.finest)
-        times = machine[:, own], start[:, own], end[:, own], tardy[own]
-        results.append(Result(claim.problem, claim.method, objectives, own_scores, bound, *times))
+        # The constructor of a frozen dataclass would take as long as the whole check.
+        results.append(result := object.__new__(Result))
+        vars(result).update(
+            problem=problem,
+            method=method,
+            objectives=objectives,
+            scores=own_scores,
+            bound=met(bound, own_scores[objectives[0]], finest),
+            machine=machine[:, own],
+            start=start[:, own],
+            end=end[:, own],
+            tardy=tardy[own],
+        )
     return results
 
 
 def met(bound: float, objective: float, finest: float) -> float:
     """The bound; the objective itself where only rounding parts them."""
-    if bound == objective:
-        return objective
+    if bound < objective * (1 - FLOAT_NOISE):
+        return bound
     if bound > objective * (1 + FLOAT_NOISE):
         raise _failed("the bound is above the objective")
     return objective if objective - bound <= noise(objective, finest) else bound

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -48,6 +49,10 @@ class StageTicks:
     def visits(self) -> NDArray[np.bool]:
         visits: NDArray[np.bool] = self.time[:, 0] != SKIPPED
         return visits
+
+    @cached_property
+    def visited_by_all(self) -> bool:
+        return bool(self.time[:, 0].min() != SKIPPED)
 
     def work(self, jobs: Integers | slice, machine: Integers) -> Ticks:
         """Those jobs' times, each on its `machine`."""
@@ -102,7 +107,7 @@ def to_ticks(
             for number, stage in enumerate(stages)
         ),
         scale,
-        None if due is None else np.where(near, scale.moments(due), due * float(scale.per_unit)),
+        None if due is None else _due_ticks(due, near, scale),
         None if release is None or not release.any() else scale.moments(release),
         weight,
         family,
@@ -131,6 +136,12 @@ def _stage_ticks(stage: Stage, scale: Scale, pins: Sequence[IndexedPin]) -> Stag
         pinned_machine=machine if pins else None,
         pinned_start=start if pins else None,
     )
+
+
+def _due_ticks(due: Floats, near: NDArray[np.bool], scale: Scale) -> Floats:
+    ticks = due * float(scale.per_unit)
+    ticks[near] = scale.moments(due[near])
+    return ticks
 
 
 def _time_ticks(table: Floats, scale: Scale) -> Integers:

@@ -12,13 +12,31 @@ from hybrid_sched.zoo.storage import load_model
 
 
 def list_models(pattern: str = "*", pretrained: bool = False) -> list[str]:
-    """The names that match a shell-style pattern; with `pretrained`, only those with weights."""
+    """The names in the zoo, in alphabetical order.
+
+    Args:
+        pattern: A shell-style pattern that they must match, such as `*selector*`.
+        pretrained: Whether to list only those that ship with weights.
+    """
     names = [name for name in model_names() if fnmatchcase(name, pattern)]
     return [name for name in names if not pretrained or _weights(name).is_file()]
 
 
 def create_model(name: str, pretrained: bool = False, **settings: Any) -> nn.Module:
-    """A new model with these settings, or the pretrained one."""
+    """Make one of the zoo's models.
+
+    Args:
+        name: One of `list_models()`.
+        pretrained: Whether to load the weights that ship with the package.
+        settings: The arguments of the model's class. A pretrained model takes only those that do
+            not change its weights, such as `time_weight`.
+
+    Returns:
+        A `torch.nn.Module`.
+
+    Raises:
+        InputError: If the name is unknown, has no weights, or does not take those settings.
+    """
     if not pretrained:
         return build(name, **settings)
     adjustable = getattr(model_class(name), "adjustable", ())

@@ -37,7 +37,17 @@ _MODELS: dict[str, type[nn.Module]] = {
 
 
 def register_model(name: str) -> Callable[[Kind], Kind]:
-    """A class decorator that adds a Module to the zoo: `@register_model("my_selector")`."""
+    """Add a Module's class to the zoo, so that it can be created, saved and loaded by name.
+
+    Args:
+        name: Its name in the zoo.
+
+    Returns:
+        A class decorator, as in `@register_model("my_selector")`.
+
+    Raises:
+        InputError: If another class has that name.
+    """
     if not isinstance(name, str):
         raise InputError('Give the model a name, as in @register_model("my_selector").')
 

@@ -17,7 +17,16 @@ RUN_MODEL = "model.safetensors"
 
 
 def save_model(model: nn.Module, path: PathLike, overwrite: bool = False) -> None:
-    """Write the model's weights, the settings that rebuild it, and its `card` if it has one."""
+    """Write a model's weights, the settings that rebuild it, and its `card` if it has one.
+
+    Args:
+        model: A Module whose class is in the zoo.
+        path: The file, which is in the safetensors format.
+        overwrite: Whether an existing file may be replaced.
+
+    Raises:
+        InputError: If the file may not be written, or the model could not be rebuilt from it.
+    """
     write_bytes(path, model_bytes(model), overwrite)
 
 
@@ -34,9 +43,17 @@ def model_bytes(model: nn.Module) -> bytes:
 
 
 def load_model(path: PathLike, **settings: Any) -> nn.Module:
-    """The model in a file or run folder, on the CPU and in evaluation mode.
+    """Read a model. The file holds no code, and none is run.
 
-    `settings` replace the stored ones, such as a `flowshop_selector`'s `time_weight`.
+    Args:
+        path: A model file, or a run folder.
+        settings: These replace the stored ones, such as a `flowshop_selector`'s `time_weight`.
+
+    Returns:
+        The model, on the CPU and in evaluation mode.
+
+    Raises:
+        InputError: If the file is damaged or newer, or the model's class is not registered.
     """
     if (path := Path(path).expanduser()).is_dir():
         path /= RUN_MODEL

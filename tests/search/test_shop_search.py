@@ -15,7 +15,7 @@ from hybrid_sched.flowshop.heuristics import schedule
 from hybrid_sched.flowshop.sequential.jobs import Jobs, dispatch
 from hybrid_sched.flowshop.sequential.one_machine import moore
 from hybrid_sched.flowshop.simulator.batch import ShopBatch
-from hybrid_sched.search.two_stage import exact
+from hybrid_sched.search.two_stage import TwoStageSearch, exact
 
 SUITE = Path(__file__).parents[2] / "datasets" / "flowshop_suite.jsonl"
 

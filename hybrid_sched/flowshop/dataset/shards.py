@@ -185,7 +185,17 @@ class Dataset(Sequence[FlowShopProblem]):
 
 
 def load_dataset(path: PathLike) -> Dataset:
-    """The dataset that `hybrid-sched generate` wrote in a folder, with every shard checked."""
+    """Open a dataset that `hybrid-sched generate` wrote, and check every shard.
+
+    Args:
+        path: Its folder.
+
+    Returns:
+        A sequence of flow shops that are read as needed, with their `tardy` counts and `features`.
+
+    Raises:
+        InputError: If a shard is missing or damaged, or the format is newer.
+    """
     dataset = Dataset.open(Path(path).expanduser())
     for number in range(dataset.recipe.shards):
         dataset.stored(number)

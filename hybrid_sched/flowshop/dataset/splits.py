@@ -33,9 +33,20 @@ def labelled_table(
     feature_names: Sequence[str] = FEATURES,
     tardy: Tensor | None = None,
 ) -> SelectionTable:
-    """The shops' features, and each heuristic's share of tardy jobs as its cost, on the CPU.
+    """Make a table for training a selector: the shops' features, and their shares of tardy jobs.
 
-    `tardy` may bring their counts under the 20 heuristics.
+    Args:
+        shops: The flow shops.
+        heuristics: The names of those to choose among.
+        device: Where they run.
+        feature_names: `FEATURES` or `PROFILE`.
+        tardy: The shops' counts under the 20 heuristics, if they are known already.
+
+    Returns:
+        A `SelectionTable` on the CPU.
+
+    Raises:
+        InputError: If a name is unknown, or a shop has unequal weights or over 5,000 jobs.
     """
     names = tuple(map(str, parse(heuristics)))
     if tardy is not None and set(names) <= set(HEURISTICS):

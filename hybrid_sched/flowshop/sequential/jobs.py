@@ -38,7 +38,9 @@ class Jobs(NamedTuple):
 
     def weight_outside(self, sequence: Integers) -> float:
         """Summed without rounding errors, so that a huge weight does not hide the small ones."""
-        return math.fsum(np.delete(self.weight, sequence).tolist())
+        outside = self.weight.copy()
+        outside[sequence] = 0
+        return math.fsum(outside.tolist())
 
 
 @helper

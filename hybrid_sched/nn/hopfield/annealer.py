@@ -85,7 +85,7 @@ class _Balance:
 
 
 class HopfieldAnnealer(nn.Module):
-    """It has no weights to train: they are the instance's times.
+    """The annealed network. It has no weights to train: they are the instance's times.
 
     Args:
         objective: `makespan` or `balance`.
@@ -101,7 +101,16 @@ class HopfieldAnnealer(nn.Module):
 
     @torch.inference_mode()
     def forward(self, batch: LoadBatch, budget: Budget, seed: int = 0) -> Solution:
-        """The best assignment seen for each instance, and prices that bound its optimum."""
+        """Anneal a batch of instances.
+
+        Args:
+            batch: As from `LoadBatch.of`.
+            budget: The steps or seconds, over which the temperature falls.
+            seed: It decides the noise.
+
+        Returns:
+            The best assignment seen for each instance, and prices that bound its optimum.
+        """
         objective, restarts = self.settings["objective"], self.settings["restarts"]
         prices, best = batch.prices(budget), BestSeen(batch, objective)
         if objective == "makespan":

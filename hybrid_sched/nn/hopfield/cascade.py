@@ -69,6 +69,9 @@ class RBFHopfield(nn.Module):
     """The cascade, for instances of one shape; the defaults are that of the paper's Table 1.
 
     Args:
+        jobs: The instance's jobs.
+        machines: Its machines.
+        objective: `makespan` or `balance`.
         hidden: RBF units. The paper has one a job. The default, two a machine, can express any
             assignment too, with far fewer weights.
         restarts: Independent networks, as a batch axis.
@@ -98,7 +101,7 @@ class RBFHopfield(nn.Module):
             "hidden": hidden,
             "restarts": restarts,
         }
-        self.rbf = RBFLayer(jobs, hidden, jobs, batch=(restarts,))
+        self.rbf = RBFLayer(jobs, hidden, jobs, batch=(restarts,), standardised=True)
         self.hopfield = HopfieldLayer(machines)
         for name in ("inputs", "external", "best_state"):
             self.register_buffer(name, torch.zeros(machines, jobs))
@@ -109,9 +112,18 @@ class RBFHopfield(nn.Module):
     def prepare(
         self, problem: AssignmentProblem, seed: int = 0, preference: ArrayLike | None = None
     ) -> LoadBatch:
-        """Start afresh on `problem`, with each hidden unit centred near one machine's times.
+        """Start afresh on an instance, with each hidden unit centred near one machine's times.
 
-        `preference` [jobs, machines], from 0 to 1, tilts the Hopfield network's competition.
+        Args:
+            problem: The instance, which must have the cascade's shape.
+            seed: It decides the first weights.
+            preference: Jobs × machines, from 0 to 1. It tilts the Hopfield network's competition.
+
+        Returns:
+            The instance as tensors, for `remember` and the loss.
+
+        Raises:
+            InputError: If a shape is wrong, or a preference is out of range.
         """
         machines, jobs = self.inputs.shape
         if problem.times.shape != (jobs, machines):
@@ -148,7 +160,7 @@ class RBFHopfield(nn.Module):
 
     @torch.no_grad()
     def follow_prices(self, batch: LoadBatch, prices: Tensor) -> None:
-        """Set the first restart's output weights so that each job leans to its cheapest machines.
+        """Make the first restart lean to each job's cheapest machines in `batch` at `prices`.
 
         From random weights, a large instance takes hundreds of steps to get that far.
         """
@@ -160,7 +172,7 @@ class RBFHopfield(nn.Module):
         self.rbf.weights[0].mul_(PRICE_TEMPERATURE).add_(torch.linalg.pinv(excited) @ wanted)
 
     def forward(self, noise: Tensor | float = 0.0) -> Tensor:
-        """The Hopfield state after a short, unsettled run: [restarts, machines, jobs]."""
+        """The unsettled state, after `noise` on its start: [restarts, machines, jobs]."""
         start = torch.where(
             self.external > 0, STATE_SCALE * self.rbf(self.inputs) + noise, 10 * BARRED
         )
@@ -168,12 +180,15 @@ class RBFHopfield(nn.Module):
         return state
 
     def shares(self, state: Tensor) -> Tensor:
-        """Each job's split over the machines: its outputs' odds, normalised."""
+        """Each job's split over the machines in a `state`: its outputs' odds, normalised."""
         return (self.hopfield.gain * state).softmax(dim=-2)
 
     @torch.no_grad()
     def remember(self, states: Tensor, batch: LoadBatch, budget: Budget | None = None) -> Tensor:
-        """The machines of the best of `states` [count, machines, jobs], kept if a record."""
+        """The machines of the best `states` [count, machines, jobs] on `batch`, kept if a record.
+
+        With preferences the states must settle first, which a `budget` may cut short.
+        """
         tilt = (self.external - BIAS).clamp(min=0)
         # Under equal inputs a job's units keep their order, so the highest is already the winner.
         if tilted := tilt.any():

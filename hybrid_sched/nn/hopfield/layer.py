@@ -1,5 +1,7 @@
 """The Hopfield network of Cui and Shin, Eq. 9: one winner-takes-all circuit for each job."""
 
+from contextlib import nullcontext
+
 import torch
 from torch import Tensor, nn
 
@@ -23,6 +25,10 @@ class HopfieldLayer(nn.Module):
     States and external inputs are [..., machines, jobs]. Gradients pass through every step. A
     settled network has forgotten where it began, so train through a few steps, and use `settle`
     only to read the answer.
+
+    Args:
+        machines: The units in each job's circuit.
+        gain: The steepness of their outputs; at least 6, so that one of them wins.
     """
 
     weights: Tensor
@@ -47,16 +53,17 @@ class HopfieldLayer(nn.Module):
         )
 
     def outputs(self, state: Tensor) -> Tensor:
+        """v, from 0 to 1, for a `state`."""
         return (self.gain * state).sigmoid()
 
     def energy(self, state: Tensor, inputs: Tensor) -> Tensor:
-        """Hopfield's Lyapunov function for each job: [..., jobs]."""
+        """Hopfield's Lyapunov function of each job's `state` under those `inputs`: [..., jobs]."""
         on = self.outputs(_widened(state))
         leak = (torch.xlogy(on, on) + torch.xlogy(1 - on, 1 - on)) / self.gain
         return (leak - on * (self._feedback(on) / 2 + inputs)).sum(dim=-2)
 
     def forward(self, state: Tensor, inputs: Tensor, steps: int = 2) -> Tensor:
-        """The state after that many Euler steps, in the precision that it came in."""
+        """The `state` after that many Euler `steps` under the `inputs`, in its own precision."""
         moving = _widened(state)
         inputs = inputs.to(moving.dtype)
         for _ in range(steps):
@@ -67,10 +74,16 @@ class HopfieldLayer(nn.Module):
     def settle(
         self, state: Tensor, inputs: Tensor, time: float = 40.0, budget: Budget | None = None
     ) -> Tensor:
-        """The state once each job has one unit on and the rest off, or after `time`.
+        """Run until each job has one unit on and the rest off. It keeps no gradients.
 
-        Units that tie exactly stay tied, so start from a state without ties. It also ends when
-        the seconds of a `budget` do.
+        Args:
+            state: Where it starts. Units that tie exactly stay tied, so avoid ties.
+            inputs: As from `external_inputs`.
+            time: The most that it runs for, in the time of the equation.
+            budget: It also ends when these seconds do.
+
+        Returns:
+            The state that it reached.
         """
         moving, steps_a_unit = _widened(state), round(1 / self.step_size)
         for step in range(1, round(time) * steps_a_unit + 1):
@@ -83,7 +96,8 @@ class HopfieldLayer(nn.Module):
 
     def _feedback(self, on: Tensor) -> Tensor:
         """Tv, which autocast may not narrow."""
-        with torch.autocast(on.device.type, enabled=False):
+        narrowing = torch.is_autocast_enabled(kind := on.device.type)
+        with torch.autocast(kind, enabled=False) if narrowing else nullcontext():
             return self.weights.to(on.dtype) @ on
 
     def _decided(self, state: Tensor) -> bool:

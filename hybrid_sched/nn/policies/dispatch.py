@@ -27,9 +27,14 @@ _STATE, _TRAITS = 5, 6
 
 
 class DispatchPolicy(nn.Module):
-    """One network moves each job from its place by d − b, or defers it to a second chance at the
-    end. When a newcomer is late, another looks at the schedule so far, and weighs the traits by
-    which a job is dropped. Untrained, it drops the job that loads the two stages most.
+    """A learned order and drop rule for Algorithm ST.
+
+    One network moves each job from its place by d − b, or defers it to a second chance at the end.
+    When a newcomer is late, another looks at the schedule so far, and weighs the traits by which a
+    job is dropped. Untrained, it drops the job that loads the two stages most.
+
+    Args:
+        hidden: Units in each network's hidden layer.
     """
 
     trained: Tensor
@@ -47,7 +52,7 @@ class DispatchPolicy(nn.Module):
         self.register_buffer("trained", torch.tensor(False))
 
     def forward(self, shops: ShopBatch, weights: Weights | None = None) -> Placed:
-        """One pass for each member of `weights`, or for the policy itself. Lanes run by member."""
+        """One pass over the `shops` for each member of `weights` in turn, or for the policy."""
         weights = self.samples(1) if weights is None else weights
         w, seen = {name: each.float() for name, each in weights.items()}, policy_inputs(shops)
         members, (jobs, count) = len(w["job.bias"]), shops.real.shape
@@ -68,7 +73,7 @@ class DispatchPolicy(nn.Module):
         return Placed(order, lists.jobs[2].bool(), on_time)
 
     def samples(self, count: int, seed: int = 0) -> Weights:
-        """The policy's own weights, then varied copies."""
+        """`count` weight sets: the policy's own, then copies with noise drawn from the `seed`."""
         count, varied = whole_number("samples", count, most=MAX_SAMPLES), {}
         random = torch.Generator().manual_seed(seed_number("seed", seed))
         for name, own in self.named_parameters():
@@ -78,7 +83,7 @@ class DispatchPolicy(nn.Module):
         return varied
 
     def best_of(self, shops: ShopBatch, weights: Weights) -> Placed:
-        """For each shop, the pass of the first member that places the most jobs on time."""
+        """For each of the `shops`, the first pass under `weights` with the most jobs on time."""
         order, kept, on_time = self(shops, weights)
         count = len(shops.machines)
         if len(on_time) == count:
@@ -87,7 +92,19 @@ class DispatchPolicy(nn.Module):
         return Placed(order[:, lanes], kept[:, lanes], on_time[lanes])
 
     def label(self, shops: Iterable[FlowShopProblem], samples: int = 1, seed: int = 0) -> Tensor:
-        """Jobs not placed on time, counted as `hs.label` counts them: int64 [shops]."""
+        """Count the jobs that it does not place on time, as `hs.label` counts them.
+
+        Args:
+            shops: The flow shops.
+            samples: Passes for each shop, of which the best counts.
+            seed: It decides the noise on the weights of all but the first.
+
+        Returns:
+            An int64 tensor [shops], on the policy's device.
+
+        Raises:
+            InputError: If a shop has unequal weights or over 5,000 jobs.
+        """
         problems, run = (
             checked_shops(shops),
             partial(self.best_of, weights=self.samples(samples, seed)),

@@ -31,6 +31,11 @@ class Selector(nn.Module):
     A subclass needs only `forward`. One that is trained in several phases, or with a loss of its
     own, also overrides `stages` and `objective`.
 
+    Args:
+        algorithms: The names to choose among.
+        feature_names: The names of the inputs.
+        settings: A subclass's own arguments, which are stored with the model.
+
     Attributes:
         settings: The arguments that rebuild the model, as plain values.
         plan: How `fit` and `fit_table` train it, unless told otherwise.
@@ -66,7 +71,12 @@ class Selector(nn.Module):
         return are_shop_features(self.feature_names)
 
     def adapt(self, table: SelectionTable, seed: int = 0) -> None:
-        """Before training, take from `table` whatever no optimizer finds, such as input scales."""
+        """Before training, take from the data whatever no optimizer finds, such as input scales.
+
+        Args:
+            table: The training rows.
+            seed: It is kept, for any random choices of the loss.
+        """
         self.seed = seed
 
     def stages(self) -> dict[str, nn.Module]:
@@ -74,29 +84,48 @@ class Selector(nn.Module):
         return {"network": self}
 
     def objective(self, phase: str, table: SelectionTable) -> Loss:
-        """The loss that trains a phase's part on `table`."""
+        """The loss that trains a part of the network. By default it rewards a likely best pick.
+
+        Args:
+            phase: A key of `stages()`.
+            table: The training rows, on the model's device.
+
+        Returns:
+            A `Loss` that holds the part, and whose call gives the scalar to minimise.
+        """
         return _Surprise(self, table)
 
     def stage_scores(self, phase: str, inputs: Tensor) -> Tensor:
-        """Scores from the parts up to and including `phase`, to follow its progress."""
+        """Scores for `inputs` from the parts up to and including `phase`, to follow progress."""
         scores: Tensor = self(inputs)
         return scores
 
     @torch.no_grad()
     def picks(self, inputs: Tensor, phase: str | None = None) -> Tensor:
-        """The number of the algorithm for each row of features: [instances]."""
+        """The algorithm's number for each row of `inputs`, as of a `phase` or the last one."""
         phase, parts = phase or list(self.stages())[-1], self.as_inputs(inputs).split(_ROWS)
         with evaluating(self), one_thread():
             return torch.cat([self.stage_scores(phase, part).argmax(dim=1) for part in parts])
 
     def as_inputs(self, features: Tensor) -> Tensor:
+        """The `features` on the model's device, and in its precision if it needs that."""
         own = next(self.parameters(), self.trained.float())
         return features.to(own.device) if self.takes_doubles else features.to(own)
 
     def fit(self, features: Any, costs: Any, maximize: bool = False, seed: int = 0) -> Self:
-        """Learn afresh from two DataFrames indexed by id, or two files with ids first.
+        """Learn afresh from two tables: DataFrames indexed by id, or files with the ids first.
 
-        `costs` has a column for each algorithm. With `maximize`, higher values are better.
+        Args:
+            features: A column for each feature.
+            costs: A column for each algorithm.
+            maximize: Whether higher values are better.
+            seed: It decides the first weights and the minibatches.
+
+        Returns:
+            The selector itself, now with those tables' features and algorithms.
+
+        Raises:
+            InputError: If an id is in only one table, a cost is missing, or a cell is no number.
         """
         table = joined(Columns.read(features, "features"), Columns.read(costs, "costs"), maximize)
         names = {"algorithms": table.algorithms, "feature_names": table.feature_names}
@@ -114,13 +143,25 @@ class Selector(nn.Module):
         steps: int | None = None,
         optimizer: Callable[[Iterator[nn.Parameter]], Optimizer] | None = None,
     ) -> Self:
-        """Train each phase for `steps` generations or gradient steps, without Lightning."""
+        """Train from the present weights, without Lightning.
+
+        Args:
+            table: The training rows, as from `labelled_table`.
+            steps: Generations or gradient steps for each phase; by default those of `plan`.
+            optimizer: What makes an optimizer from parameters; by default that of `plan`.
+
+        Returns:
+            The selector itself.
+
+        Raises:
+            InputError: If the table's features or algorithms are not the model's.
+        """
         plan = self.plan if optimizer is None else Plan(optimizer, "steps", self.plan.steps)
         with one_thread():
             return self.trainer(plan if steps is None else replace(plan, steps=steps))(table)
 
     def trainer(self, plan: Plan, seed: int = 0) -> Callable[[SelectionTable], Self]:
-        """What trains it on a table. That needs no shared random state, so threads may run many."""
+        """What trains it on a table by a `plan` and `seed`. Threads may run many at once."""
         optimizers = {
             phase: plan.optimizer(part.parameters()) for phase, part in self.stages().items()
         }
@@ -139,17 +180,27 @@ class Selector(nn.Module):
         return train
 
     def check_table(self, table: SelectionTable) -> None:
-        """Refuse a table whose columns are not this model's, in order."""
+        """Refuse a `table` whose columns are not this model's, in order."""
         for what in ("algorithms", "feature_names"):
             if (own := getattr(self, what)) != (given := getattr(table, what)):
                 raise InputError(f"The model's {what} are {own}, but the table's are {given}.")
 
     def select(self, instances: Any) -> list[str]:
-        """The name of the algorithm to run on each shop, or on each row of a DataFrame or file."""
+        """Name the algorithm to run on each instance.
+
+        Args:
+            instances: Flow shops; or a DataFrame or file with a row each, and named features.
+
+        Returns:
+            The names, in the instances' order.
+
+        Raises:
+            InputError: If it is untrained, or a feature is missing.
+        """
         return [self.algorithms[pick] for pick in self.picks(self.inputs_of(instances)).tolist()]
 
     def inputs_of(self, instances: Any) -> Tensor:
-        """Their features. A table's columns are found by name."""
+        """The features of the `instances`. A table's columns are found by name."""
         if not self.trained:
             raise InputError(
                 "This selector is untrained, so its picks would be arbitrary. "

@@ -34,6 +34,8 @@ class FlowShopSelector(Selector):
     """Predicts each heuristic's *regret*, the tardy jobs that it leaves beyond the best's.
 
     Args:
+        algorithms: The names to choose among.
+        feature_names: The names of the inputs.
         hidden: Units in each of two hidden layers.
         time_weight: How much a cheaper heuristic is preferred; see `PRICED_JOBS`.
     """
@@ -62,7 +64,7 @@ class FlowShopSelector(Selector):
         )
 
     def forward(self, inputs: Tensor, time_weight: float | None = None) -> Tensor:
-        """Minus the expected regret, and minus the price of the effort, in jobs."""
+        """For `inputs`, minus the expected regret and the effort at its `time_weight`, in jobs."""
         weight = self.settings["time_weight"] if time_weight is None else time_weight
         effort = inputs.new_tensor([EFFORT.get(a.rpartition("-")[2], 1) for a in self.algorithms])
         regret: Tensor = self.layers(self.scaler(inputs)).exp()
@@ -72,18 +74,31 @@ class FlowShopSelector(Selector):
 
     @torch.no_grad()
     def select(self, instances: Any, time_weight: float | None = None) -> list[str]:
-        """A `time_weight` here stands in for the model's own."""
+        """Name the algorithm to run on each instance.
+
+        Args:
+            instances: Flow shops; or a DataFrame or file with a row each, and named features.
+            time_weight: It stands in for the model's own.
+
+        Returns:
+            The names, in the instances' order.
+
+        Raises:
+            InputError: If it is untrained, or a feature is missing.
+        """
         inputs = self.as_inputs(self.inputs_of(instances))
         with one_thread():
             picks = self(inputs, time_weight).argmax(dim=1)
         return [self.algorithms[pick] for pick in picks.tolist()]
 
     def adapt(self, table: SelectionTable, seed: int = 0) -> None:
+        """Keep the `seed`, and take the input scales from the `table` if it is untrained."""
         super().adapt(table, seed)
         if not self.trained:
             self.scaler.fit(table.features)
 
     def objective(self, phase: str, table: SelectionTable) -> Loss:
+        """The Poisson loss of the regrets in the `table`. There is only one `phase`."""
         return _Regret(self, table)
 
 

@@ -75,6 +75,8 @@ class TabularSelector(Selector):
     networks also learn chances that minimise the expected regret. The pick is by the sum of all.
 
     Args:
+        algorithms: The names to choose among.
+        feature_names: The names of the inputs.
         members: Networks in the ensemble.
         hidden: Units in each of their two hidden layers.
         trees: Trees in the forest; 0 for none.
@@ -104,6 +106,7 @@ class TabularSelector(Selector):
         self.networks = Ensemble(members, sizes)
 
     def forward(self, inputs: Tensor) -> Tensor:
+        """Each algorithm's score for each row of `inputs`: [instances, algorithms]."""
         ranks = self.ranked(inputs)
         outputs = self.networks(_ramps(ranks).expand(self.settings["members"], -1, -1))
         level, regret, choice = outputs.chunk(3, dim=2)
@@ -111,13 +114,16 @@ class TabularSelector(Selector):
         return scores
 
     def ranked(self, inputs: Tensor) -> Tensor:
+        """The ranks of the `inputs` in the training data, in the networks' precision."""
         ranks: Tensor = self.ranks(inputs).to(self.networks.biases[0].dtype)
         return ranks
 
     def stages(self) -> dict[str, nn.Module]:
+        """One phase, for the networks. The forest is grown by `adapt`."""
         return {"networks": self.networks}
 
     def adapt(self, table: SelectionTable, seed: int = 0) -> None:
+        """Rank the features of the `table`, and grow the forest on it from the `seed`."""
         super().adapt(table, seed)
         if not self.trained:
             self.ranks.fit(table.features)
@@ -127,6 +133,7 @@ class TabularSelector(Selector):
             self.forest.grow(self.ranked(table.features), both, level + regret, seed)
 
     def objective(self, phase: str, table: SelectionTable) -> Loss:
+        """The networks' loss on minibatches of the `table`. There is only one `phase`."""
         return _Loss(self, table)
 
 

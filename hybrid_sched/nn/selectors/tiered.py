@@ -57,18 +57,22 @@ class OneTierSelector(Selector):
         self.first = Tier(len(self.feature_names), self.settings["hidden"], len(self.algorithms))
 
     def forward(self, inputs: Tensor) -> Tensor:
+        """Each algorithm's score for each row of `inputs`: [instances, algorithms]."""
         predicted: Tensor = self.first(self.scaler(inputs))
         return -predicted
 
     def stages(self) -> dict[str, nn.Module]:
+        """One phase, for the weights that are not solved for."""
         return {"tier1": self._searched(self.first)}
 
     def adapt(self, table: SelectionTable, seed: int = 0) -> None:
+        """Keep the `seed`, and take the input scales from the `table` if it is untrained."""
         super().adapt(table, seed)
         if not self.trained:  # a trained first tier relies on the scales that it has
             self.scaler.fit(table.features)
 
     def objective(self, phase: str, table: SelectionTable) -> Loss:
+        """The squared error on the `table`. There is only one `phase`."""
         if self.settings["target"] == "beta":
             targets = table.relative_costs
         else:
@@ -92,6 +96,7 @@ class TwoTierSelector(OneTierSelector):
     """A second network sees which algorithms the first ranks highest, and predicts which are best.
 
     Args:
+        algorithms: The names to choose among.
         shortlist: How many algorithms the first tier passes on; at most all but one. By
             default the paper's five, or all but two if that is fewer.
         settings: Those of `OneTierSelector`.
@@ -107,22 +112,26 @@ class TwoTierSelector(OneTierSelector):
         self.second = Tier(count, self.settings["hidden"], count)
 
     def shortlisted(self, inputs: Tensor) -> Tensor:
-        """δ: 1 for the algorithms that the first tier ranks highest, [instances, algorithms]."""
+        """δ for `inputs`: 1 for the algorithms that the first tier ranks highest."""
         scores = super().forward(inputs)
         top = scores.topk(self.settings["shortlist"]).indices
         return torch.zeros_like(scores).scatter(-1, top, 1.0)
 
     def forward(self, inputs: Tensor) -> Tensor:
+        """Each algorithm's score for each row of `inputs`: [instances, algorithms]."""
         scores: Tensor = self.second(self.shortlisted(inputs))
         return scores
 
     def stages(self) -> dict[str, nn.Module]:
+        """The first tier, and then the second."""
         return super().stages() | {"tier2": self._searched(self.second)}
 
     def objective(self, phase: str, table: SelectionTable) -> Loss:
+        """The squared error on the `table`, of the tier that the `phase` trains."""
         if phase == "tier1":
             return super().objective(phase, table)
         return self._error(self.second, self.shortlisted(table.features), table.best)
 
     def stage_scores(self, phase: str, inputs: Tensor) -> Tensor:
+        """The first tier's own scores for `inputs` during its `phase`, and later the second's."""
         return super().forward(inputs) if phase == "tier1" else super().stage_scores(phase, inputs)

@@ -4,8 +4,6 @@ It builds schedules from orders of priority, and improves those orders. On a sma
 bound then proves the optimum.
 """
 
-import numpy as np
-
 from hybrid_sched.compiled.kernels import Random
 from hybrid_sched.errors import InputError
 from hybrid_sched.search.general import exact
@@ -21,7 +19,7 @@ from hybrid_sched.search.general.priorities import (
 )
 from hybrid_sched.search.race import Steps
 from hybrid_sched.shop.checker import Breach, Timetable
-from hybrid_sched.shop.result import Claim, Problem, Result, checked_results
+from hybrid_sched.shop.result import Claims, Problem, Result, checked_results
 
 MAX_OPERATIONS, MAX_PAIRS = 10**7, 10**9
 """Limits on jobs × stages, and on jobs × the machines that can be of use."""
@@ -84,9 +82,9 @@ class GeneralSearch:
             raise InputError(self._why_none())
         proved = self.best.settled or plan.values[1] <= self.best.bounds[0]
         bound = self._in_units(plan.values[1] if proved else self.best.bounds[0])
-        claim = Claim(self._problem, "search", bound, per_unit, finest=np.inf if proved else 0)
+        claims = Claims.one(self._problem, "search", bound, per_unit, proved)
         timetable = Timetable(plan.machine - plant.first_machine[:-1, None], plan.start)
-        return checked_results([claim], self._objectives, self._ticks, timetable)[0]
+        return checked_results(claims, self._objectives, self._ticks, timetable)[0]
 
     def _classic_starts(self) -> Steps:
         """Try each classic order in each style, and remember the best pair."""

@@ -34,7 +34,8 @@ class TwoStageSearch:
             self._hopeful, machines=max(1, min(shop.machines, len(hopeful)))
         )
         self._guides: list[Relaxed] = []
-        self.best = Incumbent(grain(self._jobs.weight), least_positive(self._jobs.weight))
+        weights = self._jobs.weight
+        self.best = Incumbent(1 if shop.weight is None else grain(weights), least_positive(weights))
         self._try(np.arange(len(hopeful)))
 
     def opening(self) -> Steps:
@@ -55,14 +56,16 @@ class TwoStageSearch:
 
     def result(self) -> Result:
         on_time = self._hopeful[self.best.solution]
-        rest = np.delete(np.arange(len(self._shop)), on_time)
-        rest = rest[np.argsort(self._shop.ticks[2, rest], kind="stable")]
-        sequence = np.concatenate([on_time, rest])
+        late = np.ones(len(self._shop), dtype=bool)
+        late[on_time] = False
+        by_due = self._shop.ticks[2].argsort(kind="stable")
+        sequence = np.concatenate([on_time, by_due[late[by_due]]])
         by_job = np.empty((3, len(sequence)), np.int64)
         by_job[:, sequence] = dispatch(self._all, sequence, False)
-        bound = self._all.weight_outside(self._hopeful) + self.best.bound
         if self.best.closed:
             bound = self._all.weight_outside(on_time)
+        else:
+            bound = self._all.weight_outside(self._hopeful) + self.best.bound
         bound = round(bound) if self._shop.weight is None else bound
         return flow_shop_results([self._shop], ["search"], by_job[0], by_job[1:], [bound])[0]
 

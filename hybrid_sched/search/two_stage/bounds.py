@@ -38,7 +38,7 @@ def relaxations(jobs: Jobs) -> Iterator[Relaxed]:
     equal = not exact
     for key, alone in ((jobs.due - jobs.stage2, 1.0), (jobs.due, 0.0)):
         order = np.argsort(key, kind="stable")
-        times, weight = np.stack([jobs.stage1[order], jobs.stage2[order]]), jobs.weight[order]
+        times, weight = np.array([jobs.stage1[order], jobs.stage2[order]]), jobs.weight[order]
         room = capacities(jobs, order, 0, np.zeros(jobs.machines, np.int64))
         low, high, blend = 0.0, 1.0, alone
         for _ in range(1 + BISECTIONS):
