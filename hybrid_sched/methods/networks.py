@@ -32,7 +32,7 @@ CHUNK_PAIRS = {"cpu": 2**17, "cuda": 2**26}
 LARGE = 2**18
 """Jobs × machines above which time is better spent on steps than on restarts."""
 
-CHECKING, BUILDING = 3, 80
+CHECKING, BUILDING = 3, 120
 """In the time that it takes to make a batch: about what is needed to bound and check its answers,
 and to build one restart of the usual cascade and train it for a step."""
 

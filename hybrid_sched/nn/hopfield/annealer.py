@@ -36,7 +36,7 @@ SELF_EXCITATION = 0.02
 
 READ_EVERY = 10
 
-SETTING_UP, WINDING_UP = 8, 2
+SETTING_UP, WINDING_UP = 12, 2
 """In the time that it takes to read off an assignment: about what is needed for a run of one step,
 and what is needed after the last."""
 
