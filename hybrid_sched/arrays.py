@@ -46,6 +46,8 @@ def as_floats(what: str, values: Any, ndim: int = 1) -> Floats:
         raise InputError(f"{what} has {size:,} numbers, past the limit of {MAX_VALUES:,}.")
     try:
         array = np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
+        if array.dtype == object and hasattr(values, "isna"):  # pandas' own blank is no float
+            array = np.where(np.asarray(values.isna()), np.nan, array)
         text = array.dtype == object and any(isinstance(value, str) for value in array.flat)
         if text or array.dtype.kind not in "iufO":
             raise TypeError("it holds text, dates or truth values")
@@ -58,6 +60,33 @@ def as_floats(what: str, values: Any, ndim: int = 1) -> Floats:
         raise InputError(f"{what} must be {shape} of numbers, but its shape is {numbers.shape}.")
     numbers.flags.writeable = False
     return numbers
+
+
+def row_labels(values: Any) -> list[Hashable] | None:
+    """The index of a Series or a DataFrame, unless it only counts the rows."""
+    if not hasattr(values, "axes"):
+        return None
+    labels: list[Hashable] = values.axes[0].tolist()
+    return None if labels == list(range(len(labels))) else labels
+
+
+def check_order(what: str, labels: Any, other: str, reference: Any) -> None:
+    """Refuse labels that are those of `reference` in another order, as values go by position."""
+    if labels is None or reference is None or list(labels) == list(reference):
+        return
+    if set(labels) == set(reference):
+        raise InputError(
+            f"{what} has the same labels as {other}, but in another order. Put them in one order, "
+            "or pass plain values with .to_numpy()."
+        )
+
+
+def plain(value: Any) -> Any:
+    """A number that an array or tensor holds as itself, and None for any kind of blank."""
+    if getattr(value, "ndim", None) == 0:
+        value = value.item()
+    blank = type(value).__name__ == "NAType" or (isinstance(value, float) and math.isnan(value))
+    return None if blank else value
 
 
 def by_machine(what: str, values: Any, machines: Sequence[Hashable], default: Any) -> list[Any]:

@@ -7,6 +7,7 @@ rounded: durations down, so that a bound in ticks holds for the times as given.
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Self
 
 import numpy as np
@@ -22,6 +23,9 @@ NEVER = 2**60
 
 FAR_DUE = 1000
 """A due date beyond this many times the longest schedule has no say in the size of a tick."""
+
+_SIMPLE = 10**5
+"""The largest denominator of a simple fraction. With more, any float would be close to one."""
 
 _LAST_DIGIT = 4e-16
 """The relative error of a float that has been typed and then scaled."""
@@ -47,6 +51,19 @@ class Scale:
             if (common := _common_factor(arrays, per_unit)) is not None:
                 return cls(per_unit // common)
         return cls(candidates[0], exact=False)
+
+    @classmethod
+    def of_fractions(cls, arrays: Sequence[Floats], span: float) -> Self | None:
+        """Exact ticks for simple fractions, such as times divided by a speed of 1.3; or None."""
+        scale = cls(1)
+        for block in _finite_blocks(arrays):
+            while (rounded := scale.rounds(block)).any():
+                fraction = Fraction(block[rounded.argmax()]).limit_denominator(_SIMPLE)
+                finer = math.lcm(scale.per_unit, fraction.denominator)
+                if finer == scale.per_unit or finer * span > 10**SIGNIFICANT_DIGITS:
+                    return None
+                scale = cls(finer)
+        return scale
 
     def durations(self, values: Floats) -> Integers:
         """Finite lengths of time, in ticks."""

@@ -32,9 +32,9 @@ CHUNK_PAIRS = {"cpu": 2**17, "cuda": 2**26}
 LARGE = 2**18
 """Jobs × machines above which time is better spent on steps than on restarts."""
 
-CHECKING, BUILDING = 3, 120
-"""In the time that it takes to make a batch: about what is needed to bound and check its answers,
-and to build one restart of the usual cascade and train it for a step."""
+CHECKING, ANNEALING, BUILDING = 3, 25, 120
+"""In the time that it takes to make a batch, about what is needed: to bound and check its answers;
+to anneal for a step; and to build one restart of the usual cascade and train it for a step."""
 
 QUICK_SECONDS = 0.02
 """A cascade that is built this quickly is read once, however short the time limit."""
@@ -63,13 +63,19 @@ def hopfield(
             alone = _steps_a_second(network, LoadBatch.of(chunk[:1], device))
             budget = replace(budget, steps=math.ceil(alone * budget.seconds / len(chunk)))
         batch, batching = _timed_batch(chunk, device)
-        found = network(batch, budget.sparing(CHECKING * batching), request.seed)
+        left, machines = budget.sparing(CHECKING * batching), None
+        if left.sparing(ANNEALING * batching).spent < 1:
+            machines, all_prices = (
+                each.cpu().numpy() for each in network(batch, left, request.seed)
+            )
+        else:
+            all_prices = batch.prices(left).mT.cpu().numpy()
         cut_short = request.time_limit is not None or budget.spent > 0.5
-        for index, problem, machine, prices in zip(
-            indices, chunk, found.machine.cpu().numpy(), found.prices.cpu().numpy(), strict=True
+        for place, (index, problem, prices) in enumerate(
+            zip(indices, chunk, all_prices, strict=True)
         ):
-            answer = machine[: len(problem)]
-            if cut_short:
+            answer = None if machines is None else machines[place, : len(problem)]
+            if answer is None or cut_short:
                 answer = _or_greedy(problem, objective, prices[0], answer)
             bound = best_bound(problem, objective, *prices)
             request.finished[index] = checked_result(problem, "hopfield", objective, answer, bound)

@@ -18,6 +18,9 @@ from hybrid_sched.search.routing import as_assignment, as_flow_shop, as_result_o
 from hybrid_sched.shop.model import Shop
 from hybrid_sched.shop.result import Problem, Result
 
+ALWAYS_PROVED = 9
+"""The general engine settles a shop of this many operations at once, and breaks its ties too."""
+
 
 def search(problems: Sequence[Problem], request: Request) -> list[Result]:
     """Each problem goes to the fastest engine for its structure and its objectives."""
@@ -41,17 +44,18 @@ def greedy(
 def _engine_for(problem: Problem, request: Request) -> Callable[[], Search]:
     """What begins its search. The engine is compiled here, before any clock has started."""
     objectives, special = request.objectives_of(problem), problem
-    if isinstance(problem, Shop) and objectives == ("tardy_jobs",):
-        special = as_flow_shop(problem) or problem
-    if isinstance(problem, Shop) and objectives == ("makespan",):
-        special = as_assignment(problem) or problem
+    break_ties = request.method == "auto"
+    if isinstance(problem, Shop) and not (break_ties and problem.ticks.operations <= ALWAYS_PROVED):
+        if objectives == ("tardy_jobs",):
+            special = as_flow_shop(problem) or problem
+        elif objectives == ("makespan",):
+            special = as_assignment(problem) or problem
 
     if isinstance(special, FlowShopProblem) and objectives == ("tardy_jobs",):
         begin = partial(_engine("two_stage").TwoStageSearch, special)
     elif isinstance(special, AssignmentProblem) and set(objectives) <= set(OBJECTIVES):
         begin = partial(_engine("parallel").ParallelSearch, special, *objectives)
     else:
-        break_ties = request.method == "auto"
         return partial(_engine("general").GeneralSearch, problem, objectives, break_ties)
     if special is problem:
         return begin

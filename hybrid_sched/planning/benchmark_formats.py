@@ -12,7 +12,9 @@ import numpy as np
 from hybrid_sched.arrays import Floats
 from hybrid_sched.errors import InputError
 from hybrid_sched.io import matrices
+from hybrid_sched.io.cells import Cell
 from hybrid_sched.io.matrices import exactly, read_text, sized
+from hybrid_sched.io.numbers import convert, shown
 from hybrid_sched.io.table import Table, read_table
 from hybrid_sched.shop.model import Shop
 from hybrid_sched.shop.stage import Stage
@@ -78,8 +80,12 @@ def _ffsp(path: Path) -> Iterator[Shop]:
         if found := re.fullmatch(r"s(\d+)m(\d+)", name, re.IGNORECASE):
             stages.setdefault(int(found[1]), {})[int(found[2])] = _column(table, name, float)
     tables = [np.column_stack(_in_order(machines)) for machines in _in_order(stages)]
-    rows: dict[str, list[int]] = {}
-    for row, instance in enumerate(_column(table, "instance", str).tolist()):
+    rows: dict[float, list[int]] = {}
+    for row, instance in enumerate(_column(table, "instance", float).tolist()):
+        if not instance.is_integer():
+            raise table.error(
+                table.named("instance", "the format"), row, "it must be a whole number."
+            )
         rows.setdefault(instance, []).append(row)
     return (Shop(Stage(times[own]) for times in tables) for own in rows.values())
 
@@ -129,7 +135,15 @@ def _numbers(text: str) -> Floats:
 
 
 def _column(table: Table, name: str, kind: type) -> Any:
-    return np.array(table.columns[table.named(name, "the format")], dtype=kind)
+    """The cells under that heading, as `str` or `float`."""
+
+    def parse(cell: Cell) -> Any:
+        try:
+            return kind(cell)
+        except (ValueError, TypeError):
+            raise InputError(f"{shown(cell)} is not a number.") from None
+
+    return np.array(convert(table, table.named(name, "the format"), parse))
 
 
 def _in_order(numbered: dict[int, Any]) -> list[Any]:

@@ -55,8 +55,11 @@ def gantt(
 
         ax = plt.figure(figsize=_size(len(lanes)), layout="constrained").subplots()
     span = max([bars.end.max(), *busy]) or 1
-    ax.set(xlim=(0, span * 1.01), ylim=(len(lanes) - 0.5, -0.5))
-    _draw(ax, bars, span)
+    # Time counts from 0, unless that would leave most of the chart empty, as timestamps do.
+    first = bars.start.min(initial=span, where=bars.end > bars.start)
+    left = first if span * 0.9 < first < span else 0
+    ax.set(xlim=(left, span + (span - left) * 0.01), ylim=(len(lanes) - 0.5, -0.5))
+    _draw(ax, bars, span - left)
     keys = {"on time": ON_TIME[0], "late": LATE[1]} if bars.late.any() else {}
     if any(busy):
         ax.barh(range(len(busy)), busy, _LANE, color=BUSY)
@@ -68,7 +71,7 @@ def gantt(
         keys["down"] = DOWN
     stride = (len(lanes) - 1) // MAX_LANE_LABELS + 1
     if stride == 1:
-        _label(ax, bars, span, len(lanes))
+        _label(ax, bars, span - left, len(lanes))
     ax.set_yticks(range(0, len(lanes), stride), map(_short, lanes[::stride]), parse_math=False)
     ax.set_title(title, loc="left", parse_math=False)
     ax.spines[["top", "right"]].set_visible(False)

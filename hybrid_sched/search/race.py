@@ -124,9 +124,15 @@ def race(
         finished[number] = search.result()
         return finished[number]
 
+    def solve_one_of_many(number: int) -> Result:
+        try:
+            return solve(number)
+        except InputError as error:
+            raise InputError(f"Problem {number} of the list: {error}") from None
+
     if len(beginnings) == 1:
         return [solve(0)]  # starting a thread would take as long as a tiny search
-    return in_threads(solve, range(len(beginnings)), cores())
+    return in_threads(solve_one_of_many, range(len(beginnings)), cores())
 
 
 def _in_turns(strategies: list[Steps]) -> Steps:

@@ -7,7 +7,8 @@ import numpy as np
 
 from hybrid_sched.arrays import MAX_VALUES, Floats, Integers
 from hybrid_sched.errors import choice, seed_number, whole_number
-from hybrid_sched.shop.model import MAX_STAGES, Pin, Shop
+from hybrid_sched.shop.model import MAX_STAGES, Shop
+from hybrid_sched.shop.pins import Pin
 from hybrid_sched.shop.stage import Stage
 
 Random = np.random.Generator

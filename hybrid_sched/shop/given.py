@@ -29,7 +29,7 @@ def check(problem: Problem, schedule: Any, objective: str | Iterable[str] | None
         problem: A `Shop`, a `FlowShopProblem` or an `AssignmentProblem`.
         schedule: A DataFrame with a row for each operation, and the columns `job`, `stage`,
             `machine` and `start`, as in `Result.schedule`. An `end` column is checked too.
-        objective: The one that `result.objective` gives; by default the problem's.
+        objective: Which of `OBJECTIVES` is the result's `objective`; by default the problem's.
 
     Returns:
         The schedule as a `Result`, with every objective in `scores`. Its bound is 0.
@@ -56,7 +56,9 @@ def check(problem: Problem, schedule: Any, objective: str | Iterable[str] | None
                 rule = f"its work ends at {found[at] / ticks.scale.per_unit:.12g}, not as stated"
                 raise Breach(stage[at], job[at], machine[at], rule)
     except Breach as breach:
-        raise InputError(shop.explain(breach)) from None
+        row = (stage == breach.stage) & (job == breach.job)
+        starts = [f" It starts at {at / ticks.scale.per_unit:.15g}." for at in start[row][:1]]
+        raise InputError("".join([shop.explain(breach), *starts])) from None
     claims = Claims.one(problem, "given", 0, ticks.scale.per_unit)
     return scored_results(claims, objectives, ticks, timetable, ends, slack)[0]
 

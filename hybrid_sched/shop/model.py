@@ -3,16 +3,26 @@
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hybrid_sched.arrays import MAX_TIME, Floats, Integers, as_floats, as_names, set_fields
-from hybrid_sched.errors import InputError, real_number, whole_number
+from hybrid_sched.arrays import (
+    MAX_TIME,
+    Floats,
+    Integers,
+    as_floats,
+    as_names,
+    check_order,
+    row_labels,
+    set_fields,
+)
+from hybrid_sched.errors import InputError, whole_number
 from hybrid_sched.shop.checker import Breach
 from hybrid_sched.shop.feasibility import check_possible
 from hybrid_sched.shop.names import Lookup
+from hybrid_sched.shop.pins import Pin, as_pins
 from hybrid_sched.shop.stage import Stage
 from hybrid_sched.shop.timing import ShopTicks, to_ticks
 
@@ -21,15 +31,6 @@ if TYPE_CHECKING:
 
 MAX_STAGES, MAX_OPERATIONS = 1000, 100_000_000
 """Limits on the stages, and on jobs × stages."""
-
-
-class Pin(NamedTuple):
-    """An operation whose machine is fixed, and its start too unless that is None."""
-
-    job: Hashable
-    stage: int  # from 1
-    machine: Hashable
-    start: float | None = None
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -43,7 +44,7 @@ class Shop:
         weight: What each job counts for in `tardy_jobs`, `tardiness` and `flow_time`.
         family: Each job's row and column in the setup tables. By default, job j is family j.
         pinned: Operations as `(job, stage, machine, start)`, with stages from 1 or by name. A start
-            of None fixes only the machine.
+            of None fixes only the machine. Rows of a result's `schedule` will do.
         jobs: Their names. By default they are numbered from 0.
 
     Attributes:
@@ -75,13 +76,17 @@ class Shop:
     ) -> None:
         listed = _checked_stages(stages)
         set_fields(self, stages=listed, jobs=as_names("jobs", jobs, len(listed[0].times)))
+        labelled = {self.stage_title(at): stage.job_labels for at, stage in enumerate(listed)}
+        columns = {"due": due, "release": release, "weight": weight, "family": family}
+        labelled |= {name: row_labels(values) for name, values in columns.items()}
+        _check_one_order({"jobs": None if jobs is None else self.jobs} | labelled)
         set_fields(
             self,
             due=self._per_job("due", due),
             release=self._per_job("release", release),
             weight=self._per_job("weight", weight),
             family=self._families(family),
-            pinned=self._pins(pinned),
+            pinned=as_pins(pinned, self.jobs, listed),
         )
         self._check_routes()
         if self.pinned or any(stage.down for stage in listed):
@@ -179,35 +184,6 @@ class Shop:
         families.flags.writeable = False
         return None if numbers is None else families
 
-    def _pins(self, pinned: Any) -> tuple[Pin, ...]:
-        if pinned is None:
-            return ()
-        if hasattr(pinned, "columns"):
-            pinned = pinned.to_numpy(object)
-        if isinstance(pinned, str) or not isinstance(pinned, Iterable):
-            raise InputError(f"pinned must be a list of (job, stage, machine, start): {pinned!r}.")
-        jobs, stages = Lookup("job", self.jobs), Lookup.of_stages(self.stages)
-        machines = [Lookup("machine", stage.machines) for stage in self.stages]
-        pins: dict[tuple[int, int], Pin] = {}
-        for given in pinned:
-            if isinstance(given, str) or not hasattr(given, "__len__") or len(given) not in (3, 4):
-                raise InputError(f"A pin is (job, stage, machine, start), not {given!r}.")
-            try:
-                job, stage = jobs[given[0]], stages[given[1]]
-                machine = self.stages[stage].machines[machines[stage][given[2]]]
-                start = None if len(given) == 3 or given[3] != given[3] else given[3]  # nan: none
-                if start is not None:
-                    start = real_number("start", start, most=MAX_TIME)
-            except InputError as error:
-                raise InputError(f"In the pin {tuple(given)!r}: {error}") from None
-            pin = Pin(self.jobs[job], stage + 1, machine, start)
-            if (earlier := pins.setdefault((job, stage), pin)) != pin:
-                raise InputError(
-                    f"Job {pin.job!r} is pinned twice at {self.stage_title(stage)}: to machine "
-                    f"{earlier.machine!r} at {earlier.start}, and to {machine!r} at {start}."
-                )
-        return tuple(pins.values())
-
     def _check_routes(self) -> None:
         """Each job must visit a stage, and have a machine at each one that it visits."""
         visits = np.zeros(len(self), dtype=bool)
@@ -256,6 +232,14 @@ def _checked_stages(stages: Any) -> tuple[Stage, ...]:
         raise InputError("A shop needs at least one job.")
     whole_number("Jobs × stages", sum(counts), most=MAX_OPERATIONS)
     return listed
+
+
+def _check_one_order(labelled: dict[str, Any]) -> None:
+    """The jobs' names, and the indexes of any Series or DataFrames, must agree on the order."""
+    given = [(what, labels) for what, labels in labelled.items() if labels is not None]
+    for what, labels in given:
+        for other, reference in given[:2]:  # the names, if there are any, and the first index
+            check_order(what, labels, other, reference)
 
 
 def _same(one: Any, other: Any) -> bool:

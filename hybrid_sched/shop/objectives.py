@@ -1,7 +1,7 @@
 """What a schedule can be judged by."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,8 @@ BALANCE = "balance"
 
 def as_objectives(objective: Any, also: Iterable[str] = ()) -> tuple[str, ...]:
     """One name or a list of them, as a tuple without repeats."""
+    if isinstance(objective, Set | Mapping):
+        raise InputError("Give several objectives as a list, with the most important first.")
     several = isinstance(objective, Iterable) and not isinstance(objective, str)
     valid = (*OBJECTIVES, *also)
     names = [choice("objective", name, valid) for name in (objective if several else [objective])]

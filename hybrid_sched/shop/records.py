@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from hybrid_sched.errors import InputError, choice
+from hybrid_sched.errors import InputError, choice, whole_number
 from hybrid_sched.shop.model import Shop
 from hybrid_sched.shop.stage import Stage
 
@@ -43,7 +43,7 @@ def from_record(record: Any) -> Shop:
         stages = Stage(record["stage1"]), Stage(record["stage2"], record["machines"])
         return Shop(stages, _numbers(record["due"]), weight=record.get("weight"))
     arguments = dict(record)
-    if arguments.pop("version", FORMAT_VERSION) > FORMAT_VERSION:
+    if whole_number("version", arguments.pop("version", FORMAT_VERSION)) > FORMAT_VERSION:
         raise InputError("it has a newer format. Upgrade hybrid_sched.")
     arguments["stages"] = [_build(Stage, stage) for stage in record["stages"]]
     shop: Shop = _build(Shop, arguments)

@@ -1,7 +1,7 @@
 """One stage of a shop: its machines, and what each job takes on them."""
 
 from collections.abc import Hashable, Iterable, Sequence, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
 
@@ -15,6 +15,9 @@ from hybrid_sched.arrays import (
     as_floats,
     as_names,
     by_machine,
+    check_order,
+    plain,
+    row_labels,
     set_fields,
     shape_of,
 )
@@ -56,6 +59,7 @@ class Stage:
     busy_until: Floats | None  # [machines]
     down: tuple[Floats, ...] | None  # for each machine [intervals, 2]; equal ones are one array
     pause: bool
+    job_labels: list[Hashable] | None = field(init=False)  # the index that `times` came with
 
     def __init__(
         self,
@@ -72,19 +76,21 @@ class Stage:
         if pause is not None and not isinstance(pause, bool | np.bool):
             raise InputError(f"pause must be True or False, not {pause!r}.")
         try:
-            table, names = _times_and_machines(times, machines)
+            table, names = _times_and_machines(times, plain(machines))
+            check_order("wait", row_labels(wait), "times", row_labels(times))
             changeovers = _setup(setup, names)
             set_fields(
                 self,
                 times=table,
                 machines=names,
                 name=None if name is None else str(name),
-                wait=_wait(wait, len(table)),
+                wait=_wait(plain(wait), len(table)),
                 setup=changeovers,
                 set_up_for=_set_up_for(set_up_for, names, changeovers),
                 busy_until=_busy_until(busy_until, names),
                 down=_down(down, names),
                 pause=pause is None or bool(pause),
+                job_labels=row_labels(times),
             )
         except InputError as error:
             raise (error if name is None else InputError(f"Stage {name!r}: {error}")) from None
@@ -111,6 +117,9 @@ def check_times(what: str, values: Floats, also: Any = False) -> Floats:
 
 
 def _times_and_machines(times: Any, machines: Any) -> tuple[Floats, Sequence[Hashable]]:
+    if isinstance(times, list | tuple) and any(row is None for row in times):
+        skipped = np.full(next((shape_of(row) for row in times if row is not None), ()), np.nan)
+        times = [skipped if row is None else row for row in times]
     shape = shape_of(times)
     width = shape[1] if len(shape) == 2 else None
     if machines is None:
@@ -121,6 +130,7 @@ def _times_and_machines(times: Any, machines: Any) -> tuple[Floats, Sequence[Has
         raise InputError(f"machines must be a number or a list of names, not {machines!r}.")
     listed = machines if isinstance(machines, Sized) else list(machines)
     count = whole_number("The number of machines", len(listed), most=MAX_VALUES)
+    check_order("times", getattr(times, "columns", None), "machines", listed)
     if width not in (None, count):
         raise InputError(f"times has {width:,} columns for {count:,} machines.")
     if width is not None and isinstance(times, np.ndarray) and times.strides[1] == 0:
@@ -148,6 +158,10 @@ def _setup(setup: Any, machines: Sequence[Hashable]) -> Floats | None:
         broadcast = isinstance(setup, np.ndarray) and setup.strides[0] == 0
         shared = broadcast or all(table is tables[0] for table in tables)
         setup = tables[0] if shared else setup if isinstance(setup, np.ndarray) else tables
+    if hasattr(setup, "columns"):
+        families = range(len(setup)) if setup.index.dtype.kind in "iu" else setup.index
+        for labels in (setup.index, setup.columns):
+            check_order("setup", labels, "the families", families)
     times = as_floats("setup", setup, ndim=3 if len(shape_of(setup)) == 3 else 2)
     if times.shape[-1] != times.shape[-2] or not times.size:
         raise InputError(f"setup must be families × families, but its shape is {times.shape}.")
@@ -161,7 +175,9 @@ def _set_up_for(
         return None
     most = np.inf if setup is None else setup.shape[-1] - 1
     return tuple(
-        None if family is None else whole_number(f"set_up_for of machine {name!r}", family, 0, most)
+        None
+        if plain(family) is None
+        else whole_number(f"set_up_for of machine {name!r}", family, 0, most)
         for name, family in zip(
             machines, _each("set_up_for", families, machines, None), strict=True
         )
@@ -211,6 +227,6 @@ def _intervals(what: str, intervals: Any) -> Floats:
 
 def _each(what: str, values: Any, machines: Sequence[Hashable], default: Any) -> list[Any]:
     """A value for each machine, where one number holds for all."""
-    if isinstance(values, Real):
-        return [values] * len(machines)
+    if isinstance(plain(values), Real):
+        return [plain(values)] * len(machines)
     return by_machine(what, values, machines, default)

@@ -74,6 +74,10 @@ class ShopTicks:
         return len(self.stages[0].time)
 
     @property
+    def operations(self) -> int:
+        return sum(int(stage.visits.sum()) for stage in self.stages)
+
+    @property
     def families(self) -> Integers:
         return np.arange(len(self)) if self.family is None else self.family
 
@@ -98,7 +102,9 @@ def to_ticks(
     dates = np.empty(0) if due is None else due
     near = np.abs(dates) <= FAR_DUE * span
     durations = [each for s in stages for each in _present(s.times, s.wait, s.setup)]
-    scale = Scale.fit([*durations, *moments, dates[near]], span)
+    scale = Scale.fit(times := [*durations, *moments, dates[near]], span)
+    if not scale.exact:
+        scale = Scale.of_fractions(times, span) or scale
     if not scale.exact:
         _check_resolution(stages, scale, span)
     return ShopTicks(

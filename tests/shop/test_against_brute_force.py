@@ -67,7 +67,7 @@ def test_without_branch_and_bound_the_bound_still_holds(possible, objective, mon
     assert hits > 0.75 * len(possible)
 
 
-@pytest.mark.parametrize("unit", [0.1, 1 / 60, 10**9])
+@pytest.mark.parametrize("unit", [0.1, 1 / 60, 1 / 1.3, 10**9])
 def test_the_unit_of_time_changes_nothing(possible, unit):
     for spec, _, every in possible[:100]:
         shop = plain_shop.as_shop(spec, unit)

@@ -110,7 +110,8 @@ def test_our_bounds_and_schedules_enclose_the_published_values(shared_data, fold
     shops = [hs.Shop.read(shared_data / folder / row["file"], format) for row in rows]
     results, best = hs.solve(shops, iterations=100), [float(row["best"]) for row in rows]
     assert all(r.bound <= b <= 1.03 * r.objective for r, b in zip(results, best, strict=True))
-    assert sum(result.objective for result in results) < 1.6 * sum(best)
+    firsts = hs.solve(shops, iterations=1)
+    assert sum(each.objective for each in results) < sum(each.objective for each in firsts)
 
 
 def test_the_other_public_sets_have_their_stated_shape(shared_data):

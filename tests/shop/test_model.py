@@ -52,7 +52,9 @@ def test_a_job_between_two_pins_can_shorten_their_setup():
     with pytest.raises(
         hs.InputError, match=r"No schedule is possible. Job 2 at stage 1, machine 0"
     ):
-        hs.solve(hs.Shop([stage], release=[0, 5, 0], pinned=pins))
+        hs.solve(impossible := hs.Shop([stage], release=[0, 5, 0], pinned=pins))
+    with pytest.raises(hs.InputError, match="Problem 1 of the list"):
+        hs.solve([hs.Shop([stage]), impossible])
 
 
 @pytest.mark.parametrize(
@@ -110,10 +112,11 @@ def test_impossible_input_is_named(changes, message):
         (lambda: hs.Stage(np.broadcast_to(np.ones(1000), (10**6, 1000))), "50,000,000"),
         (lambda: hs.Stage([1], setup=np.broadcast_to(1.0, (10**5, 10**5))), "50,000,000"),
         (lambda: hs.solve(hs.Shop([hs.Stage([1e15, 1e15])])), "larger unit"),
-        (lambda: hs.solve(hs.Shop([hs.Stage([1 / 7, 1e13])])), "too fine"),
+        (lambda: hs.solve(hs.Shop([hs.Stage([np.pi, 1e13])])), "too fine"),
         (lambda: hs.solve(hs.Shop([hs.Stage(np.ones(10**5), 10**5)] * 2)), "jobs × machines"),
         (lambda: hs.solve(example(), objective="balance"), "AssignmentProblem"),
         (lambda: hs.solve(example(), objective=[]), "at least one"),
+        (lambda: hs.solve(example(), objective={"makespan", "tardiness"}), "as a list"),
         (lambda: hs.solve(example(), "hopfield"), "one stage"),
     ],
 )
@@ -158,3 +161,67 @@ def test_the_report_names_stages_and_leaves_pauses_out_of_the_loads(tmp_path):
     assert rows.query("job == 'x'")["operation"].tolist() == ["cut", "sew"]
     assert hs.check(result.problem, rows).scores == result.scores
     assert "down" in [text.get_text() for text in result.plot().get_legend().texts]
+
+
+def test_pins_are_read_by_name_from_the_rows_of_a_schedule():
+    rows = hs.solve(example()).schedule.query("stage == 2")
+    wanted = tuple(map(tuple, rows[["job", "stage", "machine", "start"]].to_numpy()))
+    turned = rows[rows.columns[::-1]].rename(columns=str.title)
+    forms = [
+        rows,
+        turned,
+        rows.to_dict("records"),
+        rows.itertuples(),
+        [r for _, r in rows.iterrows()],
+    ]
+    assert all(example(pinned=form).pinned == wanted for form in forms)
+    blank = rows.convert_dtypes().assign(start=pd.NA)
+    assert {pin.start for pin in example(pinned=blank).pinned} == {None}
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"due": pd.Series({"z": 1, "y": 2, "x": 3})},
+        {"sew": {"times": pd.DataFrame({"B": [1, 2, 3], "A": [4, 5, 6]})}},
+        {"sew": {"times": pd.Series({"y": 1, "x": 2, "z": 3})}},
+        {"sew": {"setup": pd.DataFrame([[0, 1], [2, 0]], columns=[1, 0])}},
+    ],
+)
+def test_labels_in_another_order_are_not_read_by_position(changes):
+    with pytest.raises(hs.InputError, match="another order"):
+        example(**changes)
+
+
+def test_blanks_and_single_numbers_come_in_many_forms():
+    plain = hs.Stage([[1, 2], [nan, nan]], busy_until=5, setup=np.eye(2), set_up_for=[0, None])
+    for times in ([[1, 2], None], pd.DataFrame([[1, 2], [None, None]], dtype="Int64")):
+        stage = hs.Stage(times, np.array(2), None, None, np.eye(2), np.array([0, nan]), np.array(5))
+        assert hs.Shop([stage, hs.Stage([1, 1])]) == hs.Shop([plain, hs.Stage([1, 1])])
+
+
+@pytest.mark.parametrize("share", ["early", "last stage", "scattered"])
+def test_part_of_a_plan_can_be_pinned_and_the_rest_planned_again(share):
+    for shop in hs.generate_shops("identical", count=3, jobs=30, machines=2, seed=11):
+        plan = hs.solve(shop, iterations=20)
+        rows = plan.schedule
+        pins = {
+            "early": rows[rows["start"] < plan.objective / 3],
+            "last stage": rows[rows["stage"] == 3],
+            "scattered": rows.sample(frac=0.3, random_state=0),
+        }[share]
+        again = hs.solve(replace(shop, pinned=pins), iterations=400)
+        assert len(again.schedule.merge(pins)) == len(pins)
+        assert again.objective < 1.15 * plan.objective
+
+
+def test_auto_breaks_the_ties_of_a_small_special_case():
+    scores = hs.solve(hs.Shop([hs.Stage([5, 1, 1])], due=[9, 1, 2]), objective="makespan").scores
+    assert (scores["makespan"], scores["tardiness"], scores["flow_time"]) == (7, 0, 10)
+
+
+def test_the_report_shows_every_objective_and_starts_near_a_timestamp():
+    shop = hs.Shop([hs.Stage([600, 900]), hs.Stage([300, 400])], release=[1.8e9] * 2)
+    result = hs.solve(shop, objective=["flow_time", "setup_time"])
+    assert "Objectives: flow_time 2,800, setup_time 0." in result.summary()
+    assert result.plot().get_xlim() == (1.8e9, pytest.approx(1.8e9 + 1919, abs=1))

@@ -19,10 +19,10 @@ def small_flow_shops():
 @pytest.mark.usefixtures("no_general_engine")
 def test_a_shop_that_is_a_special_case_goes_to_its_engine():
     for problem in small_flow_shops():
-        result = hs.solve(problem.as_shop(), objective="tardy_jobs", iterations=999)
+        result = hs.solve(problem.as_shop(), "search", objective="tardy_jobs", iterations=999)
         assert result.objective == result.bound == pytest.approx(brute.least_tardy_weight(problem))
     for problem in map(brute.awkward_assignment, range(100)):
-        result = hs.solve(problem.as_shop(), iterations=999)
+        result = hs.solve(problem.as_shop(), "search", iterations=999)
         best = brute.best_assignment(problem, "makespan")
         assert result.objective == result.bound == pytest.approx(best)
         assert result.problem is problem.as_shop()

@@ -33,7 +33,9 @@ _TIMES = {
 
 def summary(result: Result) -> str:
     parts = ["\n".join(source_of(result).notes), "\n".join([headline(result), *_late(result)])]
-    return "\n\n".join(filter(None, [*parts, "\n".join(_loads(result)), _verdict(result)]))
+    return "\n\n".join(
+        filter(None, [*parts, "\n".join(_loads(result)), _values(result), _verdict(result)])
+    )
 
 
 def _late(result: Result) -> list[str]:
@@ -69,6 +71,14 @@ def _loads(result: Result) -> list[str]:
     return _aligned(["Machine", "Jobs", "Load", "Free from"], rows, count)
 
 
+def _values(result: Result) -> str:
+    """Each objective that was asked for, if there are several."""
+    if len(result.objectives) == 1:
+        return ""
+    values = (f"{name} {result.scores[name]:,.10g}" for name in result.objectives)
+    return f"Objectives: {', '.join(values)}. What follows is about the first."
+
+
 def _verdict(result: Result) -> str:
     gap, clock = result.objective - result.bound, source_of(result).clock
     least, share = f"{result.bound:,.10g}", f"{gap / (result.objective or 1):.2%}"
@@ -83,6 +93,8 @@ def _verdict(result: Result) -> str:
         weighs = weighted and objective in ("tardiness", "flow_time")
         name = _TIMES[objective].replace("total", "weighted" if weighs else "total")
         better = f"has a {name} below {clock.amount(result.objective)}"
+        if not result.objective:
+            return f"This is optimal: the {name} is 0."
         limit = (
             f"has a {name} below {clock.amount(result.bound)}; "
             f"this one has {clock.amount(result.objective)}"

@@ -16,6 +16,7 @@ from hybrid_sched.search.general.priorities import (
     classic_styles,
     climb,
     random_style,
+    shaken,
 )
 from hybrid_sched.search.race import Steps
 from hybrid_sched.shop.checker import Breach, Timetable
@@ -56,7 +57,8 @@ class GeneralSearch:
             )
         levels = tuple(dict.fromkeys(objectives + TIE_BREAKS * break_ties))
         self._plant = plant = plant_of(self._ticks, levels)
-        self._gaps, self._alone = gaps_of(plant), alone_in(plant)
+        self._alone = alone_in(plant)
+        self._gaps = gaps_of(plant, self._alone.least)
         work = pairs + PLACING_WORK * jobs * len(stages)
         self._tries = min(max(1, STEP_WORK // work), PATIENCE * jobs)
         self.best = Best(Plan.empty(plant), lower_bounds(plant, self._alone))
@@ -67,7 +69,7 @@ class GeneralSearch:
         return self._starts
 
     def strategies(self, core: int, random: Random) -> list[Steps]:
-        operations = sum(int(stage.visits.sum()) for stage in self._ticks.stages)
+        operations = self._ticks.operations
         small = (
             operations <= exact.MAX_OPERATIONS and len(self._plant.machines) <= exact.MAX_MACHINES
         )
@@ -89,8 +91,8 @@ class GeneralSearch:
     def _classic_starts(self) -> Steps:
         """Try each classic order in each style, and remember the best pair."""
         plant, plan = self._plant, Plan.empty(self._plant)
-        orders = classic_orders(plant, self._alone.least)
-        pairs = ((order, style) for order in orders for style in classic_styles(plant))
+        orders = classic_orders(plant, self._gaps, self._alone.least)
+        pairs = ((order, style) for order in orders for style in classic_styles(plant, self._gaps))
         for tried, (order, style) in enumerate(pairs, 1):
             build(plant, self._gaps, order, style, plan)
             if self.best.offer(plan):
@@ -100,7 +102,7 @@ class GeneralSearch:
         yield
 
     def _climbs(self, random: Random) -> Steps:
-        """Improve the best order so far; and whenever that stalls, try it in another style."""
+        """Improve the best order so far. Whenever that stalls, shake it and change the style."""
         plant, plan = self._plant, Plan.empty(self._plant)
         order, style = self._leader
         while True:
@@ -113,9 +115,7 @@ class GeneralSearch:
                 if self.best.offer(plan):
                     self._leader = order.copy(), style
                 yield
-            order, style = self._leader[0], random_style(plant, random)
-            if not self.best.feasible:
-                order = random.permutation(order)
+            order, style = shaken(self._leader[0], random), random_style(plant, self._gaps, random)
 
     def _in_units(self, value: float) -> float:
         """The first objective's value, from ticks and whole weights."""
@@ -125,7 +125,7 @@ class GeneralSearch:
         return float(value if objective == "tardy_jobs" else value / self._ticks.scale.per_unit)
 
     def _why_none(self) -> str:
-        machine, job = self.best.plan.fault.tolist()
+        machine, job, _ = self.best.plan.fault.tolist()
         stage = int(self._plant.machines[machine, STAGE])
         rule = "it does not fit in the time that pins, setups and downtime leave"
         breach = Breach(stage, job, machine - self._plant.first_machine[stage], rule)

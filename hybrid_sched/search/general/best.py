@@ -9,7 +9,7 @@ from hybrid_sched.search.general.construct import Plan
 
 
 class Best:
-    """Of two plans, the better breaks fewer rules, or is ahead at the first level that differs.
+    """The better of two plans misses the rules by less, or leads at the first level that differs.
 
     Args:
         bounds: A lower bound for each level's objective.

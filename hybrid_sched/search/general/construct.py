@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybrid_sched.arrays import Integers
+from hybrid_sched.arrays import MAX_TIME, Integers
 from hybrid_sched.compiled.kernels import Ints, IntTable, Reals, helper, kernel, subroutine
 from hybrid_sched.search.general.plant import BUSY_UNTIL, SET_UP_FOR, TIME_AT, TIME_STRIDE, Plant
 from hybrid_sched.search.general.rules import (
@@ -24,6 +24,9 @@ from hybrid_sched.search.general.rules import (
 from hybrid_sched.shop.timing import NONE
 from hybrid_sched.ticks import NEVER
 
+_PINS_FIRST = 1e12
+"""What a tick past a deadline counts for in choosing a machine: more than any aversion."""
+
 
 class Style(NamedTuple):
     """How the priorities are applied."""
@@ -35,13 +38,16 @@ class Style(NamedTuple):
     # needs on it. That time is taken from the jobs that follow.
     setup_aversion: float
     work_aversion: float
+    # Whether, after the first stage, the jobs with the earliest deadline for a pin come first.
+    by_deadline: bool
 
 
 class Gaps(NamedTuple):
-    """Each machine's gaps in order. The last is open-ended."""
+    """What the pins leave. A machine's gaps are in order, and its last is open-ended."""
 
     first: Ints  # [machines + 1]
     closing_job: Ints  # [gaps]: the pinned job that ends it, or `NONE`
+    deadline: IntTable  # [stages, jobs]: the latest end that can still meet the job's next pin
 
 
 class Plan(NamedTuple):
@@ -49,13 +55,13 @@ class Plan(NamedTuple):
 
     machine: IntTable  # [stages, jobs]
     start: IntTable  # [stages, jobs]
-    values: Reals  # the operations that break a rule, then each level's objective
-    fault: Ints  # the machine and job of the first such operation
+    values: Reals  # the ticks by which rules are missed, then each level's objective
+    fault: Ints  # the machine, job and ticks of the worst such miss
 
     @classmethod
     def empty(cls, plant: Plant) -> "Plan":
         machine, start = np.zeros((2, *plant.wait.shape), np.int64)
-        return cls(machine, start, np.full(1 + len(plant.levels), np.inf), np.zeros(2, np.int64))
+        return cls(machine, start, np.full(1 + len(plant.levels), np.inf), np.zeros(3, np.int64))
 
     def copy(self) -> "Plan":
         return Plan(self.machine.copy(), self.start.copy(), self.values.copy(), self.fault.copy())
@@ -70,7 +76,8 @@ class _Floor(NamedTuple):
     setups: Ints  # [1]: their total so far
 
 
-def gaps_of(plant: Plant) -> Gaps:
+def gaps_of(plant: Plant, least: Integers) -> Gaps:
+    """`least` [stages, jobs] has the shortest times."""
     stage, job = np.nonzero(plant.pinned_start != NONE)
     machine = plant.pinned_machine[stage, job]
     takes_time = _works(plant, machine, job) > 0
@@ -79,7 +86,12 @@ def gaps_of(plant: Plant) -> Gaps:
     first = np.append(0, np.cumsum(1 + np.bincount(machine[order], minlength=len(plant.machines))))
     closing_job = np.full(first[-1], NONE)
     closing_job[np.arange(len(order)) + machine[order]] = job[order]
-    return Gaps(first, closing_job)
+
+    deadline, latest_start = np.empty_like(least), np.full(least.shape[1], NEVER)
+    for number in reversed(range(len(least))):
+        deadline[number], pinned = latest_start - plant.wait[number], plant.pinned_start[number]
+        latest_start = np.where(pinned == NONE, deadline[number] - least[number], pinned)
+    return Gaps(first, closing_job, deadline)
 
 
 def _works(plant: Plant, machine: Integers, job: Integers) -> Integers:
@@ -89,17 +101,17 @@ def _works(plant: Plant, machine: Integers, job: Integers) -> Integers:
 
 
 @helper
-def _fail(plan: Plan, machine: int, job: int) -> None:
-    if plan.values[0] == 0:
-        plan.fault[0], plan.fault[1] = machine, job
-    plan.values[0] += 1
+def _fail(plan: Plan, machine: int, job: int, ticks: int) -> None:
+    if plan.values[0] == 0 or ticks > plan.fault[2]:
+        plan.fault[0], plan.fault[1], plan.fault[2] = machine, job, ticks
+    plan.values[0] += ticks
 
 
 @subroutine
 def _place_pinned(plant: Plant, stage: int, job: int, floor: _Floor, plan: Plan) -> None:
     machine, start = plant.pinned_machine[stage, job], plant.pinned_start[stage, job]
     if floor.ready[job] > start:
-        _fail(plan, machine, job)
+        _fail(plan, machine, job, floor.ready[job] - start)
     plan.machine[stage, job], plan.start[stage, job] = machine, start
     floor.ready[job] = place(plant, machine, job, 0, 0, 0)[1] + plant.wait[stage, job]
 
@@ -114,10 +126,10 @@ def _open_gaps(plant: Plant, gaps: Gaps, machine: int, floor: _Floor) -> None:
 
 
 @subroutine
-def _closes(plant: Plant, stage: int, machine: int, free: int, family: int, job: int) -> bool:
-    """Whether a machine in that state can still be set up for the pinned job in time."""
+def _overrun(plant: Plant, stage: int, machine: int, free: int, family: int, job: int) -> int:
+    """By how much a machine in that state would be set up too late for the pinned job."""
     done = set_up_by(plant, machine, free, setup_for(plant, machine, family, job))
-    return bool(done <= plant.pinned_start[stage, job])
+    return int(max(min(done, 2 * MAX_TIME) - plant.pinned_start[stage, job], 0))
 
 
 @subroutine
@@ -145,14 +157,15 @@ def _place_soonest(
             needs = setup_for(plant, machine, floor.family[gap], job) if work else 0
             begins, ends = place(plant, machine, job, floor.ready[job], free, needs)
             open_ended = closing == NONE or not work
-            if open_ended or _closes(plant, stage, machine, ends, plant.family[job], closing):
+            if open_ended or not _overrun(plant, stage, machine, ends, plant.family[job], closing):
                 cost = ends + style.setup_aversion * needs + style.work_aversion * work
+                cost += _PINS_FIRST * max(ends - gaps.deadline[stage, job], 0)
                 if ends < NEVER and cost < least:
                     least, chosen, chosen_gap = cost, machine, gap
                     start, end, setup = begins, ends, needs
                 break
     if chosen == NONE:
-        _fail(plan, allowed, job)
+        _fail(plan, allowed, job, max(work_on(plant, allowed, job), 1))
         return 0
     if end > start:
         floor.free[chosen_gap], floor.family[chosen_gap] = end, plant.family[job]
@@ -169,8 +182,9 @@ def _close_gaps(
     for gap in range(gaps.first[machine], gaps.first[machine + 1] - 1):
         job, family = gaps.closing_job[gap], floor.family[gap]
         floor.setups[0] += setup_for(plant, machine, family, job)
-        if not _closes(plant, stage, machine, floor.free[gap], family, job):
-            _fail(plan, machine, job)
+        ticks = _overrun(plant, stage, machine, floor.free[gap], family, job)
+        if ticks:
+            _fail(plan, machine, job, ticks)
 
 
 @kernel
@@ -183,7 +197,8 @@ def build(plant: Plant, gaps: Gaps, order: Ints, style: Style, plan: Plan) -> No
         np.empty(count, np.int64),
         np.zeros(1, np.int64),
     )
-    coming, waiting = [(0, 0) for _ in range(0)], [0 for _ in range(0)]  # heaps of ranks in `order`
+    # Heaps of the jobs' ranks in `order`: by arrival, and by any deadline.
+    coming, waiting = [(0, 0) for _ in range(0)], [(0, 0) for _ in range(0)]
     plan.values[0] = 0
     for stage in range(len(plant.wait)):
         machines = range(plant.first_machine[stage], plant.first_machine[stage + 1])
@@ -199,8 +214,9 @@ def build(plant: Plant, gaps: Gaps, order: Ints, style: Style, plan: Plan) -> No
             while len(coming) and (not len(waiting) or coming[0][0] <= clock + style.patience):
                 arrival, rank = heappop(coming)
                 clock = clock if len(waiting) else max(clock, arrival)
-                heappush(waiting, rank)
-            job = order[heappop(waiting)]
+                deadline = min(gaps.deadline[stage, order[rank]], MAX_TIME)
+                heappush(waiting, (deadline if style.by_deadline and stage else 0, rank))
+            job = order[heappop(waiting)[1]]
             clock = max(clock, _place_soonest(plant, gaps, stage, job, style, floor, plan))
         for machine in machines:
             _close_gaps(plant, gaps, stage, machine, floor, plan)

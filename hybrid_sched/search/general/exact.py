@@ -41,7 +41,7 @@ from hybrid_sched.search.race import Steps
 from hybrid_sched.shop.timing import NONE
 from hybrid_sched.ticks import NEVER
 
-MAX_OPERATIONS, MAX_MACHINES = 20, 10_000
+MAX_OPERATIONS, MAX_MACHINES = 20, 100_000
 """It is not tried on larger shops."""
 
 MAX_NODES = 2**19
@@ -80,9 +80,9 @@ class _Ahead(NamedTuple):
     end_on: IntTable  # [machines, jobs]: and if it used that machine
     end_after: IntTable  # [machines, jobs]: and if it used a later machine of that stage
     least_after: IntTable  # [machines, jobs]: its shortest time on those
-    least_setup: (
-        IntTable  # [machines, jobs]: before it, from the family of any other job or the start
-    )
+    least_setup: IntTable  # [machines, jobs]: from any other job's family, or from the start
+    setup_from: IntTable  # [machines, jobs]: the least of those there or later in the stage
+    later_setups: IntTable  # [stages, jobs]: the least that it needs at all the later stages
 
 
 def exhaust(plant: Plant, alone: Alone, best: Best) -> Steps:
@@ -122,9 +122,14 @@ def _plan_of(plant: Plant, tree: _Tree, leaf: int) -> Plan:
 
 def _look_ahead(plant: Plant, alone: Alone) -> _Ahead:
     stages, jobs = plant.wait.shape
-    tables = np.full((4, len(plant.machines), jobs), NEVER)
+    end_on, end_after, least_after, least_setup, setup_from = np.full(
+        (5, len(plant.machines), jobs), NEVER
+    )
+    tables = end_on, end_after, least_after, least_setup, setup_from
     sets = np.zeros(stages + 1, np.int64), np.zeros(stages, np.int64)
-    ahead = _Ahead(*sets, plant.wait + alone.rest, alone.rest, alone.end, *tables)
+    ahead = _Ahead(
+        *sets, plant.wait + alone.rest, alone.rest, alone.end, *tables, np.zeros_like(alone.rest)
+    )
     _fill_ahead(plant, alone, ahead)
     return ahead
 
@@ -136,12 +141,13 @@ def _fill_ahead(plant: Plant, alone: Alone, ahead: _Ahead) -> None:
             ahead.later[stage] = ahead.later[stage + 1] | ahead.visitors[stage + 1]
         for job in range(len(plant.release)):
             ahead.visitors[stage] |= visits(plant, stage, job) << job
-            end = least = NEVER
+            end = least = shortest_setup = NEVER
             for machine in range(
                 plant.first_machine[stage + 1] - 1, plant.first_machine[stage] - 1, -1
             ):
                 ahead.end_after[machine, job], ahead.least_after[machine, job] = end, least
                 work, row = work_on(plant, machine, job), plant.machines[machine]
+                ahead.setup_from[machine, job] = shortest_setup
                 if work < 0:
                     continue
                 setup = setup_for(plant, machine, row[SET_UP_FOR], job)
@@ -152,6 +158,11 @@ def _fill_ahead(plant: Plant, alone: Alone, ahead: _Ahead) -> None:
                 there = place(plant, machine, job, ready, busy, setup)[1] + ahead.tail[stage, job]
                 ahead.end_on[machine, job], ahead.least_setup[machine, job] = there, setup
                 end, least = min(end, there), min(least, work)
+                shortest_setup = min(shortest_setup, setup if work else 0)
+                ahead.setup_from[machine, job] = shortest_setup
+            if stage:
+                own = shortest_setup if shortest_setup < NEVER else 0
+                ahead.later_setups[stage - 1, job] = ahead.later_setups[stage, job] + own
 
 
 @helper
@@ -184,12 +195,15 @@ def _appraise(
     for job in range(len(ends)):
         ends[job] = NONE if unfinished >> job & 1 else node[_TIMES + job]
     evaluate(plant, ends, node[_SETUPS], tree.spent[child])
+    setups, stage = node[_SETUPS], plant.machines[node[_MACHINE], STAGE]
     for job in range(len(ends)):
         if ends[job] == NONE:
             ends[job] = _soonest_end(plant, ahead, node, job)
+            setups += ahead.later_setups[stage, job]
+            setups += ahead.setup_from[node[_MACHINE], job] * (node[_LEFT] >> job & 1)
         if ends[job] >= NEVER:
             return False
-    evaluate(plant, ends, node[_SETUPS], tree.bound[child])
+    evaluate(plant, ends, setups, tree.bound[child])
     for level in range(len(floor)):
         tree.bound[child, level] = max(tree.bound[child, level], floor[level])
     return True
