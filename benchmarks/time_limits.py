@@ -4,7 +4,7 @@ import time
 
 import hybrid_sched as hs
 
-SIZES = [(50, 5), (512, 16), (3000, 100), (20_000, 100), (80_000, 100)]
+SIZES = [(512, 16), (3000, 100), (20_000, 100), (80_000, 100)]
 LIMITS = (0.1, 1, 3)
 METHODS = ("search", "hopfield", "rbf_hopfield")
 
