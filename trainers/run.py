@@ -175,8 +175,8 @@ class Run:
                 callbacks=[Progress(watch), Checkpoint(self.folder / CHECKPOINT, self.config)],
                 plugins=[
                     WholeFiles(self._files),
-                    LightningEnvironment(),
-                ],  # a Slurm job is one run, too
+                    LightningEnvironment(),  # a Slurm job is one run, too
+                ],
                 enable_checkpointing=False,
                 enable_progress_bar=False,
                 enable_model_summary=False,

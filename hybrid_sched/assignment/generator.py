@@ -46,10 +46,8 @@ def generate_assignments(
     )
     check_shape(shape[0] * shape[1], shape[2])
     longest, spread = whole_number("longest", longest, most=10**9), real_number("spread", spread, 1)
-    noise, random = (
-        real_number("noise", noise, most=1),
-        np.random.default_rng(seed_number("seed", seed)),
-    )
+    noise = real_number("noise", noise, most=1)
+    random = np.random.default_rng(seed_number("seed", seed))
     if choice("kind", kind, KINDS) in ("uniform", "machine_correlated"):
         times = random.integers(1, longest + 1, shape).astype(np.float64)
     else:

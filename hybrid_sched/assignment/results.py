@@ -20,9 +20,8 @@ def checked_result(
     The `bound` is that of `problem.from_zero`. The checker gets only the chosen times, and as they
     were given, since ticks for all the pairs would take longer than many a search.
     """
-    known = np.minimum(
-        np.maximum(machine, 0), len(problem.machines) - 1
-    )  # the checker sees the rest
+    # A machine that does not exist must not fail here, but be reported by the checker.
+    known = np.minimum(np.maximum(machine, 0), len(problem.machines) - 1)
     work = problem.times[np.arange(len(problem)), known]
     start, free = [], problem.busy_until.tolist()
     for where, time in zip(known.tolist(), work.tolist(), strict=True):
@@ -35,9 +34,12 @@ def checked_result(
 
     # The gap is measured from zero, where a timestamp in `busy_until` cannot hide it.
     balance = problem.from_zero.cost(machine, "balance")
-    value = balance if objective == "balance" else result.objective
-    if objective == "makespan" and problem.first_free:
-        value = problem.from_zero.cost(machine, objective)
+    if objective == "balance":
+        value = balance
+    elif problem.first_free:
+        value = problem.from_zero.cost(machine, "makespan")
+    else:
+        value = result.objective
     gap = value - met(bound, value, problem.finest(objective))
     scores = {**result.scores, "balance": balance}
     return replace(

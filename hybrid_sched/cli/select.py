@@ -28,10 +28,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     settings = literal_settings(arguments.settings, _SETTINGS)
-    out, overwrite = (
-        settings.pop("out", None),
-        as_truth("overwrite", settings.pop("overwrite", "false")),
-    )
+    out = settings.pop("out", None)
+    overwrite = as_truth("overwrite", settings.pop("overwrite", "false"))
     import_modules(settings.pop("imports", []))
 
     from hybrid_sched.io.files import check_target, write_bytes

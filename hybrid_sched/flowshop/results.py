@@ -39,8 +39,7 @@ def flow_shop_results(
     own[1] = machine
     numbered = own
     if len(shops) > 1:
-        numbered = own + np.array([np.arange(len(shops)), widths.cumsum() - widths]).repeat(
-            sizes, 1
-        )
+        first_machines = np.array([np.arange(len(shops)), widths.cumsum() - widths])
+        numbered = own + first_machines.repeat(sizes, axis=1)
         numbered[1, (machine < 0) | (machine >= widths.repeat(sizes))] = NONE
     return checked_results(claims, ("tardy_jobs",), joined, Timetable(numbered, start), own)

@@ -51,10 +51,8 @@ def hopfield(
 ) -> list[Result]:
     if restarts is None:
         restarts = RESTARTS if max(each.times.size for each in problems) <= LARGE else 1
-    network, device = (
-        HopfieldAnnealer(objective, restarts),
-        numbered(resolve_device(request.device)),
-    )
+    network = HopfieldAnnealer(objective, restarts)
+    device = numbered(resolve_device(request.device))
 
     def anneal(indices: list[int]) -> None:
         chunk = [problems[index] for index in indices]

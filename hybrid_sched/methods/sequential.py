@@ -70,12 +70,10 @@ class _ForShop:
     """A search of a special case, whose result is for the shop that it was made from."""
 
     def __init__(self, search: Search, shop: Shop, objectives: tuple[str, ...]) -> None:
-        self._search, self._shop, self._objectives, self.best = (
-            search,
-            shop,
-            objectives,
-            search.best,
-        )
+        self._search = search
+        self._shop = shop
+        self._objectives = objectives
+        self.best = search.best
 
     def opening(self) -> Steps:
         return self._search.opening()

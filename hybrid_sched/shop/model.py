@@ -24,7 +24,7 @@ from hybrid_sched.shop.feasibility import check_possible
 from hybrid_sched.shop.names import Lookup
 from hybrid_sched.shop.pins import Pin, as_pins
 from hybrid_sched.shop.stage import Stage
-from hybrid_sched.shop.timing import ShopTicks, to_ticks
+from hybrid_sched.shop.timing import NONE, ShopTicks, to_ticks
 
 if TYPE_CHECKING:
     from hybrid_sched.planning.source import Source
@@ -194,11 +194,11 @@ class Shop:
                 rule = "it has no time. Use inf where a job cannot run, or nan on every machine"
                 raise InputError(self.explain(Breach(number, job, int(skips[job].argmax()), rule)))
             if (stranded := ~allowed & ~skips[:, 0]).any():
-                names = ", ".join(map(repr, stage.machines[:5])) + ", ..." * (
-                    len(stage.machines) > 5
-                )
+                names = ", ".join(map(repr, stage.machines[:5]))
+                if len(stage.machines) > 5:
+                    names += ", ..."
                 rule = f"no machine can do it ({names}). Give it a time, or nan to skip the stage"
-                raise InputError(self.explain(Breach(number, int(stranded.argmax()), -1, rule)))
+                raise InputError(self.explain(Breach(number, int(stranded.argmax()), NONE, rule)))
             visits |= allowed
         if not visits.all():
             name = self.jobs[int(visits.argmin())]

@@ -193,14 +193,15 @@ def scored_results(
     """The results for a timetable that `verify` has passed."""
     sizes = np.array([len(problem.jobs) for problem in claims.problems])
     stops, per_unit = sizes.cumsum(), np.array(claims.per_unit, np.float64)
-    tardy, scores = score(shop, ends, stops - sizes, per_unit, slack)
+    firsts = stops - sizes
+    tardy, scores = score(shop, ends, firsts, per_unit, slack)
     machine, units = timetable.machine, per_unit.repeat(sizes)
     start, end = timetable.start / units, ends.operations / units
     if not all(stage.visited_by_all for stage in shop.stages):
         skipped = ~np.stack([stage.visits for stage in shop.stages])
         machine, start[skipped], end[skipped] = np.where(skipped, NONE, machine), np.nan, np.nan
     results = []
-    parts = map(slice, (stops - sizes).tolist(), stops.tolist())
+    parts = map(slice, firsts.tolist(), stops.tolist())
     for problem, method, bound, _, finest, own_scores, own in zip(
         *claims, scores, parts, strict=True
     ):

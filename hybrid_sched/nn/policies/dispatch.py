@@ -105,10 +105,8 @@ class DispatchPolicy(nn.Module):
         Raises:
             InputError: If a shop has unequal weights or over 5,000 jobs.
         """
-        problems, run = (
-            checked_shops(shops),
-            partial(self.best_of, weights=self.samples(samples, seed)),
-        )
+        problems = checked_shops(shops)
+        run = partial(self.best_of, weights=self.samples(samples, seed))
         return count_tardy(problems, run, self.trained.device, int(samples))
 
 

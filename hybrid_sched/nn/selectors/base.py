@@ -221,10 +221,8 @@ class _Surprise(Loss):
     def __init__(self, selector: Selector, table: SelectionTable) -> None:
         super().__init__()
         self.selector = selector
-        self._features, self._log_best = (
-            selector.as_inputs(table.features),
-            table.best.float().log(),
-        )
+        self._features = selector.as_inputs(table.features)
+        self._log_best = table.best.float().log()
 
     def forward(self) -> Tensor:
         scores: Tensor = self.selector(self._features)
