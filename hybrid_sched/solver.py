@@ -61,11 +61,13 @@ def solve(
         method: See `METHODS`. A named network or heuristic runs alone.
         objective: One of `OBJECTIVES`, or a list of them with the most important first. By
             default it is the problem's `default_objective`.
-        time_limit: Seconds for each problem, for the methods that iterate.
-        iterations: Their number of steps. With a seed, and no time limit, the result is repeatable.
+        time_limit: Seconds for each problem, for the methods that iterate. Without it the search
+            does a counted amount of work, about a second's, and always gives the same result.
+        iterations: Their number of steps, in place of the default.
         seed: It decides the random choices.
         device: Where the networks and the batched heuristics run.
-        options: Those of the method, such as `model=` or `restarts=`.
+        options: Those of the method, such as `model=` or `restarts=`. The search takes `initial=`,
+            a result or a schedule to start from and stay near.
 
     Returns:
         A `Result`; for a list of problems, a list of them.

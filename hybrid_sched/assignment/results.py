@@ -13,9 +13,14 @@ from hybrid_sched.ticks import Scale
 
 
 def checked_result(
-    problem: AssignmentProblem, method: str, objective: str, machine: Integers, bound: float
+    problem: AssignmentProblem,
+    method: str,
+    objective: str,
+    machine: Integers,
+    bound: float,
+    shortest_first: bool = False,
 ) -> Result:
-    """Each `machine` [jobs] runs its jobs in input order, without a break.
+    """Each `machine` [jobs] runs its jobs without a break, in input order or `shortest_first`.
 
     The `bound` is that of `problem.from_zero`. The checker gets only the chosen times, and as they
     were given, since ticks for all the pairs would take longer than many a search.
@@ -23,13 +28,16 @@ def checked_result(
     # A machine that does not exist must not fail here, but be reported by the checker.
     known = np.minimum(np.maximum(machine, 0), len(problem.machines) - 1)
     work = problem.times[np.arange(len(problem)), known]
-    start, free = [], problem.busy_until.tolist()
-    for where, time in zip(known.tolist(), work.tolist(), strict=True):
-        start.append(free[where] if time else 0.0)
+    order = work.argsort(kind="stable") if shortest_first else slice(None)
+    in_order, free = [], problem.busy_until.tolist()
+    for where, time in zip(known[order].tolist(), work[order].tolist(), strict=True):
+        in_order.append(free[where] if time else 0.0)
         free[where] += time
+    start = np.empty(len(work))
+    start[order] = in_order
     chosen = np.where(work == np.inf, FORBIDDEN, work)[:, None]
     shop = ShopTicks((StageTicks(len(free), chosen, busy_until=problem.busy_until),), Scale(1))
-    timetable = Timetable(machine[None], np.array([start]))
+    timetable = Timetable(machine[None], start[None])
     (result,) = checked_results(Claims.one(problem, method, 0, 1), ("makespan",), shop, timetable)
 
     # The gap is measured from zero, where a timestamp in `busy_until` cannot hide it.

@@ -11,6 +11,7 @@ import numba
 import numpy as np
 from numba import types
 from numba.core import event
+from numpy.typing import NDArray
 
 from hybrid_sched import arrays
 from hybrid_sched.compiled.cache import cache_for
@@ -22,6 +23,8 @@ Random = np.random.Generator
 # All are C-contiguous. A kernel cannot write to a `Fixed` array, so it accepts read-only ones.
 Ints = Annotated[arrays.Integers, types.int64[::1]]
 IntTable = Annotated[arrays.Integers, types.int64[:, ::1]]
+IntCube = Annotated[arrays.Integers, types.int64[:, :, ::1]]
+Flags = Annotated[NDArray[np.bool], types.boolean[:, ::1]]
 Reals = Annotated[arrays.Floats, types.float64[::1]]
 RealTable = Annotated[arrays.Floats, types.float64[:, ::1]]
 FixedReals = Annotated[arrays.Floats, types.Array(types.float64, 1, "C", readonly=True)]
@@ -44,9 +47,22 @@ class _Notice(event.Listener):
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL."""
+    return _compiled(function)
+
+
+def lean_kernel(function: Function) -> Function:
+    """A `kernel` that may not allocate or return arrays.
+
+    It counts no references, which in a loop over tuples of many arrays would take most of the time.
+    """
+    return _compiled(function, _nrt=False)
+
+
+def _compiled(function: Function, **options: Any) -> Function:
     if vars(numba.config)["DISABLE_JIT"]:
         return function
-    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    options |= {"nogil": True, "no_cfunc_wrapper": True}
+    compiled: Any = numba.njit(error_model="numpy", **options)(function)
     compiled._cache = cache_for(function)
     with event.install_listener("numba:compile", _Notice()), ctrl_c_deferred():
         compiled.compile(_signature(function))
@@ -73,6 +89,13 @@ def _internal(function: Function, **options: Any) -> Function:
 def below(random: Random, limit: int) -> int:
     """A whole number from 0 to `limit` - 1."""
     return int(random.random() * limit)
+
+
+@helper
+def copy_to(target: Ints | Reals, source: Ints | Reals) -> None:
+    """Numba's own `target[:] = source` takes seconds to compile."""
+    for place in range(np.uint64(len(source))):
+        target[place] = source[place]
 
 
 @helper

@@ -13,8 +13,8 @@ from hybrid_sched.shop.result import Problem, Result
 DEFAULT_TIME_CAP = 10.0
 """Seconds a problem after which a method cuts its default number of iterations short."""
 
-SEARCH_SECONDS = 1.0
-"""The search's default time limit."""
+SEARCH_STEPS = 2000
+"""The search's default work: about a second's on two cores."""
 
 
 @dataclass(frozen=True)
@@ -46,5 +46,5 @@ class Request:
 
     def search_budget(self) -> Budget:
         """The limits for searching one problem, starting now."""
-        default = math.inf if self.iterations else SEARCH_SECONDS
-        return Budget(self.iterations or math.inf, self.time_limit or default)
+        default = math.inf if self.time_limit else SEARCH_STEPS
+        return Budget(self.iterations or default, self.time_limit or math.inf)

@@ -5,26 +5,34 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-import numpy as np
-
 from hybrid_sched.assignment import heuristics
 from hybrid_sched.assignment.bounds import best_bound
 from hybrid_sched.assignment.problem import OBJECTIVES, AssignmentProblem
 from hybrid_sched.assignment.results import checked_result
+from hybrid_sched.errors import InputError
 from hybrid_sched.flowshop.problem import FlowShopProblem
 from hybrid_sched.methods import Request
-from hybrid_sched.search.race import Search, Steps, race
-from hybrid_sched.search.routing import as_assignment, as_flow_shop, as_result_of
+from hybrid_sched.search.race import Search, race
+from hybrid_sched.search.routing import as_assignment, as_flow_shop
+from hybrid_sched.search.special import SpecialSearch, needs_general
+from hybrid_sched.search.task import ALWAYS_PROVED, Task
+from hybrid_sched.shop.given import as_initial
 from hybrid_sched.shop.model import Shop
 from hybrid_sched.shop.result import Problem, Result
 
-ALWAYS_PROVED = 9
-"""The general engine settles a shop of this many operations at once, and breaks its ties too."""
 
+def search(problems: Sequence[Problem], request: Request, *, initial: Any = None) -> list[Result]:
+    """Each problem goes to the fastest engine for its structure and its objectives.
 
-def search(problems: Sequence[Problem], request: Request) -> list[Result]:
-    """Each problem goes to the fastest engine for its structure and its objectives."""
-    beginnings = [_engine_for(problem, request) for problem in problems]
+    Args:
+        initial: A result or a schedule to start from and stay near. For a list of problems, a list
+            with one for each, or None.
+    """
+    beginnings = []
+    for problem, plan in zip(problems, _one_each(initial, len(problems)), strict=True):
+        start = None if plan is None else as_initial(problem.as_shop(), plan)
+        task = Task(problem, request.objectives_of(problem), request.method == "auto", start)
+        beginnings.append(_beginning(task))
     return race(beginnings, request.search_budget, request.seed, request.finished)
 
 
@@ -41,45 +49,51 @@ def greedy(
     return list(request.finished.values())
 
 
-def _engine_for(problem: Problem, request: Request) -> Callable[[], Search]:
-    """What begins its search. The engine is compiled here, before any clock has started."""
-    objectives, special = request.objectives_of(problem), problem
-    break_ties = request.method == "auto"
-    if isinstance(problem, Shop) and not (break_ties and problem.ticks.operations <= ALWAYS_PROVED):
-        if objectives == ("tardy_jobs",):
-            special = as_flow_shop(problem) or problem
-        elif objectives == ("makespan",):
-            special = as_assignment(problem) or problem
+def _one_each(initial: Any, count: int) -> Sequence[Any]:
+    if initial is None:
+        return [None] * count
+    is_list = isinstance(initial, list | tuple) and not any(
+        isinstance(row, dict) for row in initial
+    )
+    plans = initial if is_list else [initial]
+    if len(plans) != count:
+        raise InputError(
+            f"initial needs a plan, or None, for each of the {count:,} problems, but has "
+            f"{len(plans):,}."
+        )
+    return list(plans)
 
-    if isinstance(special, FlowShopProblem) and objectives == ("tardy_jobs",):
+
+def _beginning(task: Task) -> Callable[[], Search]:
+    """What begins its search. The engines are compiled here, before any clock has started."""
+    special = _special_case(task)
+    if special is None or needs_general(task, special):
+        general = _engine("general")
+        general.compile_for(task, after_special=special is not None)
+    if special is None:
+        return partial(general.GeneralSearch, task)
+    if isinstance(special, FlowShopProblem):
         begin = partial(_engine("two_stage").TwoStageSearch, special)
-    elif isinstance(special, AssignmentProblem) and set(objectives) <= set(OBJECTIVES):
-        begin = partial(_engine("parallel").ParallelSearch, special, *objectives)
     else:
-        return partial(_engine("general").GeneralSearch, problem, objectives, break_ties)
-    if special is problem:
-        return begin
-    return lambda: _ForShop(begin(), problem.as_shop(), objectives)
+        begin = partial(_engine("parallel").ParallelSearch, special, *task.objectives)
+    return lambda: SpecialSearch(task, special, begin())
+
+
+def _special_case(task: Task) -> FlowShopProblem | AssignmentProblem | None:
+    """The problem in the form that a faster engine takes, if there is one for its objectives."""
+    problem, objectives = task.problem, task.objectives
+    if isinstance(problem, FlowShopProblem) and objectives == ("tardy_jobs",):
+        return problem
+    if isinstance(problem, AssignmentProblem) and len(objectives) == 1:
+        return problem if objectives[0] in OBJECTIVES else None
+    if not isinstance(problem, Shop):
+        return None
+    if task.break_ties and problem.ticks.operations <= ALWAYS_PROVED:
+        return None
+    if objectives == ("tardy_jobs",):
+        return as_flow_shop(problem)
+    return as_assignment(problem) if objectives == ("makespan",) else None
 
 
 def _engine(name: str) -> Any:
     return import_module(f"hybrid_sched.search.{name}")
-
-
-class _ForShop:
-    """A search of a special case, whose result is for the shop that it was made from."""
-
-    def __init__(self, search: Search, shop: Shop, objectives: tuple[str, ...]) -> None:
-        self._search = search
-        self._shop = shop
-        self._objectives = objectives
-        self.best = search.best
-
-    def opening(self) -> Steps:
-        return self._search.opening()
-
-    def strategies(self, core: int, random: np.random.Generator) -> list[Steps]:
-        return self._search.strategies(core, random)
-
-    def result(self) -> Result:
-        return as_result_of(self._shop, self._search.result(), self._objectives)

@@ -1,81 +1,81 @@
-"""Running searches until the bound is met, the budget ends or the user presses Ctrl-C."""
+"""Running searches until the bound is met, the budget ends or the user presses Ctrl-C.
+
+A search has one or more *legs*, such as one for the objective and one for the ties. A leg is run in
+*lanes*, each a thread with its own copy of the engine. The lanes hear of each other only when they
+meet, between rounds. So if the rounds are counted in steps, the threads' timing changes nothing.
+"""
 
 import math
+import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from itertools import count
-from threading import Lock
-from typing import Protocol
+from contextlib import closing, suppress
+from dataclasses import replace
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
-from hybrid_sched.arrays import Integers, noise, rounded_up
 from hybrid_sched.budget import Budget, cores
 from hybrid_sched.errors import InputError
+from hybrid_sched.search.lane import STEP_SECONDS, Lane, Steps, in_turns
+from hybrid_sched.search.progress import Progress
 from hybrid_sched.shop.result import Result
 from hybrid_sched.threads import in_threads
 
-Steps = Iterator[None]
-"""Work that yields after about a millisecond, as measured by counting and never by the clock."""
+COUNTED_LANES = 4
+"""The lanes of a search that counts its steps, on any number of cores. More would use more cores,
+but leave each annealing run less time."""
 
-_NO_MORE = object()
+SOLO_STEPS = 2
+"""The first lane takes this many before any thread starts, which settles a tiny problem."""
 
-
-class Incumbent:
-    """The best solution and the best lower bound so far, shared by a search's threads.
-
-    Args:
-        grain: A number of which every solution's value is a multiple, or 0.
-        finest: The least of the terms that add up to a value; see `noise`.
-    """
-
-    solution: Integers
-
-    def __init__(self, grain: float, finest: float) -> None:
-        self.value, self.bound = math.inf, 0.0
-        self.grain, self._finest, self._lock = grain, finest, Lock()
-
-    def offer(self, value: float, solution: Integers) -> None:
-        with self._lock:
-            if value < self.value:
-                self.solution, self.value = solution.copy(), value
-
-    def prove(self, bound: float) -> None:
-        with self._lock:
-            self.bound = max(self.bound, rounded_up(bound, self.grain))
-
-    def settle(self) -> None:
-        """Record that every better solution has been ruled out."""
-        with self._lock:
-            self.bound = self.value
-
-    @property
-    def goal(self) -> float:
-        """Every better solution has at most this value, with a margin for rounding."""
-        return self.value - (0.999 * self.grain or noise(self.value, self._finest) / 4)
-
-    @property
-    def closed(self) -> bool:
-        return self.bound > self.goal or self.bound >= self.value
+ROUND_GROWTH, ROUND_STEPS = 0.25, (2, 50)
+"""A round is this share of the leg so far, within these limits: short at first, so that a met bound
+is soon noticed, and later long, so that the lanes seldom wait for each other."""
 
 
-class Progress(Protocol):
+class Engine(Protocol):
+    """What works on one leg."""
+
     @property
     def closed(self) -> bool:
         """Whether the best solution is proved optimal."""
 
+    def opening(self) -> Steps:
+        """What comes before the lanes, on one core."""
+
+    def fork(self) -> Self:
+        """A copy for one lane. It shares nothing that changes."""
+
+    def strategies(self, lane: Lane) -> list[Steps]:
+        """What a fork then does, in turns. One that is listed twice gets two turns."""
+
+    def meet(self, forks: Sequence[Self]) -> None:
+        """Pool what the forks have found, in this engine and in each of them."""
+
+
+class Leg(NamedTuple):
+    """A part of a search.
+
+    Attributes:
+        most_steps: It takes no more, however large the budget.
+        later_share: The share of the remaining budget that it leaves to the later legs.
+        later_steps: The most that those would take.
+    """
+
+    engine: Engine
+    most_steps: float = math.inf
+    later_share: float = 0
+    later_steps: float = 0
+
 
 class Search(Protocol):
-    """One engine's work on one problem."""
+    """All the work on one problem. It has a solution from the start, if one is easy to find."""
 
-    @property
-    def best(self) -> Progress: ...
+    def legs(self) -> Iterator[Leg]:
+        """Each is asked for once the one before has ended, and only if there is budget left."""
 
-    def opening(self) -> Steps:
-        """What comes before the strategies, on one core."""
-
-    def strategies(self, core: int, random: np.random.Generator) -> list[Steps]:
-        """What a core then does, in turns. One that is listed twice gets two turns."""
+    def standing(self) -> tuple[float, float]:
+        """The first objective's best value and bound so far, as the result would give them."""
 
     def result(self) -> Result: ...
 
@@ -91,37 +91,22 @@ def race(
     Each result is put in `finished` under its search's number. On Ctrl-C, the searches under way
     put their best there before the interrupt is raised.
     """
+    alone, threads = len(beginnings) == 1, max(cores() // len(beginnings), 1)
 
     def solve(number: int) -> Result:
-        limits = budget()
-        search, taken = beginnings[number](), count()
-        deadline = 1 - limits.spent  # making the result takes about as long as beginning did
-
-        def run(steps: Steps) -> bool:
-            """Whether the steps ran out with budget to spare."""
-            while not (search.best.closed or limits.spent >= deadline):
-                if next(taken) >= limits.steps:
-                    break
-                if next(steps, _NO_MORE) is _NO_MORE:
-                    return True
-            return False
-
-        def work(core: int) -> None:
-            run(_in_turns(search.strategies(core, np.random.default_rng([seed, core]))))
-
-        try:
-            if run(search.opening()):
-                # Threads would take their steps in an order that differs from run to run.
-                share = cores() // len(beginnings) if limits.steps == math.inf else 1
-                if share > 1:
-                    in_threads(work, range(share), share)
-                else:
-                    work(0)
-        except KeyboardInterrupt:  # a search that runs alone is on the caller's thread
-            with suppress(InputError):  # it may have no schedule yet
-                finished[number] = search.result()
-            raise
-        finished[number] = search.result()
+        limits, progress = budget(), Progress(may_show=alone)
+        search = beginnings[number]()
+        # Making the result takes about as long as beginning did.
+        limits = limits.sparing(time.perf_counter() - limits.start)
+        run = _Run(search, limits, seed, threads, progress)
+        with closing(progress):
+            try:
+                run.all_legs()
+            except KeyboardInterrupt:  # a search that runs alone is on the caller's thread
+                with suppress(InputError):  # it may have no schedule yet
+                    finished[number] = run.result()
+                raise
+            finished[number] = run.result()
         return finished[number]
 
     def solve_one_of_many(number: int) -> Result:
@@ -130,15 +115,115 @@ def race(
         except InputError as error:
             raise InputError(f"Problem {number} of the list: {error}") from None
 
-    if len(beginnings) == 1:
+    if alone:
         return [solve(0)]  # starting a thread would take as long as a tiny search
     return in_threads(solve_one_of_many, range(len(beginnings)), cores())
 
 
-def _in_turns(strategies: list[Steps]) -> Steps:
-    while strategies:
-        for strategy in list(strategies):
+class _Runner(NamedTuple):
+    """A lane, with its copy of the engine and what is left of that one's work."""
+
+    lane: Lane
+    fork: Engine
+    work: Steps
+
+
+class _Run:
+    """One search under way."""
+
+    def __init__(
+        self, search: Search, budget: Budget, seed: int, threads: int, progress: Progress
+    ) -> None:
+        self._search, self._budget, self._progress = search, budget, progress
+        self._seed, self._threads, self._taken = seed, threads, 0.0
+        self._counted = budget.steps < math.inf
+
+    def all_legs(self) -> None:
+        self._note()
+        for number, leg in enumerate(self._search.legs()):
+            budget = self._budget_for(leg)
+            if self._open(leg.engine, budget):
+                self._run_lanes(leg.engine, budget, number)
+            if self._done >= 1:
+                return
+
+    def result(self) -> Result:
+        result = self._search.result()
+        self._progress.note(result.objective, result.bound, 1)
+        return replace(result, milestones=tuple(self._progress.milestones))
+
+    @property
+    def _done(self) -> float:
+        return max(self._taken / self._budget.steps, self._budget.spent)
+
+    def _note(self) -> None:
+        self._progress.note(*self._search.standing(), self._done)
+
+    def _budget_for(self, leg: Leg) -> Budget:
+        """Its `steps` are the count that the whole search may reach by the end of the leg."""
+        whole = self._budget
+        steps = whole.steps - self._taken
+        if self._counted:
+            steps -= min(leg.later_share * steps, leg.later_steps)
+        elif leg.later_share:
+            seconds = max(1 - whole.spent, 0) * whole.seconds
+            later_seconds = leg.later_steps * STEP_SECONDS / self._threads
+            whole = whole.sparing(min(leg.later_share * seconds, later_seconds))
+        return replace(whole, steps=self._taken + min(steps, leg.most_steps))
+
+    def _open(self, engine: Engine, budget: Budget) -> bool:
+        """Returns whether the opening left both work and budget for the lanes."""
+        opening = engine.opening()
+        while not (engine.closed or self._taken >= budget.steps or budget.spent >= 1):
+            if (steps := next(opening, None)) is None:
+                return True
+            self._taken += steps
+            self._note()
+        return False
+
+    def _run_lanes(self, engine: Engine, budget: Budget, leg: int) -> None:
+        count, before = COUNTED_LANES if self._counted else self._threads, self._taken
+        each = replace(budget, steps=(budget.steps - before) / count)
+        runners: list[_Runner] = []
+
+        def add_lanes(total: int) -> None:
+            for number in range(len(runners), total):
+                lane = Lane(number, np.random.default_rng([self._seed, leg, number]), each)
+                fork = engine.fork()
+                runners.append(_Runner(lane, fork, in_turns(fork.strategies(lane))))
+
+        add_lanes(1)
+        mark, going = 0.0, True
+        while going and not engine.closed and budget.spent < 1:
+            length = float(np.clip(ROUND_GROWTH * mark, *ROUND_STEPS)) if mark else SOLO_STEPS
+            if mark:
+                add_lanes(count)
+            mark += length
             try:
-                yield next(strategy)
-            except StopIteration:
-                strategies = [each for each in strategies if each is not strategy]
+                going = self._round(runners, mark, length) or len(runners) < count
+            finally:  # also on Ctrl-C
+                engine.meet([runner.fork for runner in runners])
+            self._taken = before + sum(runner.lane.taken for runner in runners)
+            going = going and self._taken < budget.steps
+            self._note()
+
+    def _round(self, runners: list[_Runner], mark: float, length: float) -> bool:
+        """Take each lane up to the `mark`, or else on for about `length` steps by the clock.
+
+        Returns whether any of them could go on.
+        """
+        until = time.perf_counter() + length * STEP_SECONDS
+
+        def advance(runner: _Runner) -> bool:
+            lane, fork, work = runner
+            while lane.left > 0 and lane.budget.spent < 1 and not fork.closed:
+                if lane.taken >= mark if self._counted else time.perf_counter() >= until:
+                    return True
+                if (steps := next(work, None)) is None:
+                    break
+                lane.taken += steps
+            return False
+
+        if min(self._threads, len(runners)) == 1:
+            return sum(map(advance, runners)) > 0
+        return any(in_threads(advance, runners, self._threads))

@@ -1,4 +1,4 @@
-"""Checking and scoring a schedule that was made elsewhere."""
+"""A schedule that was made elsewhere: checking and scoring it, or taking it to start from."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -14,6 +14,8 @@ from hybrid_sched.shop.names import Lookup
 from hybrid_sched.shop.objectives import as_objectives
 from hybrid_sched.shop.result import Claims, Problem, Result, scored_results
 from hybrid_sched.shop.timing import NONE
+
+_NAMED = "job", "stage", "machine"
 
 _FLOAT_SLIP = 1e-13
 """The relative error that is allowed in a time that was added up in floats, or printed."""
@@ -63,6 +65,39 @@ def check(problem: Problem, schedule: Any, objective: str | Iterable[str] | None
     return scored_results(claims, objectives, ticks, timetable, ends, slack)[0]
 
 
+def as_initial(shop: Shop, plan: Any) -> Timetable:
+    """What a result or a schedule says of this shop's operations. It need not be feasible.
+
+    Jobs and machines go by their names, and so do a result's stages if they have any. Rows for
+    those that are gone are left out, and an operation with no row has the machine `NONE`.
+    """
+    frame = _as_frame(plan)
+    jobs, stages = Lookup("job", shop.jobs), Lookup.of_stages(shop.stages)
+    machines = [Lookup("machine", stage.machines) for stage in shop.stages]
+    job_names, stage_names, machine_names = (_column(frame, name).tolist() for name in _NAMED)
+    if isinstance(plan, Result):
+        old, new = (
+            [stage.name for stage in each.stages] for each in (plan.problem.as_shop(), shop)
+        )
+        if all(old) and len(set(old)) == len(old) and set(old) & set(new):
+            stage_names = [old[number - 1] for number in stage_names]
+    starts = _in_ticks(shop, "start", _column(frame, "start"))
+
+    shape = len(shop.stages), len(shop)
+    timetable = Timetable(np.full(shape, NONE), np.zeros(shape))
+    for job_name, stage_name, machine_name, start in zip(
+        job_names, stage_names, machine_names, starts.tolist(), strict=True
+    ):
+        job, stage = jobs.get(job_name), stages.get(stage_name)
+        if job is None or stage is None or (machine := machines[stage].get(machine_name)) is None:
+            continue
+        if timetable.machine[stage, job] != NONE:
+            breach = Breach(stage, job, machine, "it has more than one row in the initial plan")
+            raise InputError(shop.explain(breach))
+        timetable.machine[stage, job], timetable.start[stage, job] = machine, start
+    return timetable
+
+
 def _as_frame(schedule: Any) -> Any:
     import pandas as pd
 
@@ -86,7 +121,7 @@ def _operations(shop: Shop, frame: Any) -> tuple[Integers, Integers, Integers]:
     jobs, stages = Lookup("job", shop.jobs), Lookup.of_stages(shop.stages)
     machines = [Lookup("machine", stage.machines) for stage in shop.stages]
     rows = []
-    names = (_column(frame, name).tolist() for name in ("job", "stage", "machine"))
+    names = (_column(frame, name).tolist() for name in _NAMED)
     for job, stage, machine in zip(*names, strict=True):
         try:
             rows.append((number := stages[stage], jobs[job], machines[number][machine]))

@@ -28,13 +28,16 @@ class Lookup:
         return lookup
 
     def __getitem__(self, name: Any) -> int:
+        if (index := self.get(name)) is None:
+            raise unknown(self._what, name, islice(self._by_text, _SHOWN))
+        return index
+
+    def get(self, name: Any) -> int | None:
         if isinstance(self._names, range) and isinstance(name, int) and name in self._names:
             return self._names.index(name)  # without a table, as there may be millions
         if isinstance(name, Hashable) and name in self._by_name:
             return self._by_name[name]
-        if str(name) in self._by_text:
-            return self._by_text[str(name)]
-        raise unknown(self._what, name, islice(self._by_text, _SHOWN))
+        return self._by_text.get(str(name))
 
     @cached_property
     def _by_name(self) -> dict[Hashable, int]:

@@ -38,6 +38,14 @@ class ScheduleError(RuntimeError):
     """A method gave an infeasible schedule or a false bound. That is a bug in the method."""
 
 
+class Milestone(NamedTuple):
+    """The first objective's best value and bound, some seconds into a search."""
+
+    seconds: float
+    objective: float
+    bound: float
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
     """A feasible schedule, and a proved lower bound on the best possible objective.
@@ -52,6 +60,7 @@ class Result:
         start: When its work begins, after any setup, or `nan`: [stages, jobs].
         end: When it ends, likewise.
         tardy: Which jobs end after their due date: [jobs].
+        milestones: The rows of `history`.
     """
 
     problem: Problem
@@ -63,6 +72,7 @@ class Result:
     start: Floats
     end: Floats
     tardy: NDArray[np.bool]
+    milestones: tuple[Milestone, ...] = ()
 
     @property
     def objective(self) -> float:
@@ -87,6 +97,13 @@ class Result:
         import pandas as pd
 
         return pd.DataFrame(self.columns())
+
+    @cached_property
+    def history(self) -> "DataFrame":
+        """A row for each gain of the search: seconds, objective, bound. Other methods have none."""
+        import pandas as pd
+
+        return pd.DataFrame(list(self.milestones), columns=Milestone._fields, dtype=float)
 
     def columns(self) -> dict[str, Any]:
         """The columns of `schedule`, as lists and arrays, which need no pandas."""

@@ -10,11 +10,13 @@ import reference
 import torch
 
 import hybrid_sched as hs
+from hybrid_sched.budget import Budget
 from hybrid_sched.flowshop import lists
 from hybrid_sched.flowshop.heuristics import schedule
 from hybrid_sched.flowshop.sequential.jobs import Jobs, dispatch
 from hybrid_sched.flowshop.sequential.one_machine import moore
 from hybrid_sched.flowshop.simulator.batch import ShopBatch
+from hybrid_sched.search.lane import Lane
 from hybrid_sched.search.two_stage import TwoStageSearch, exact
 
 SUITE = Path(__file__).parents[2] / "datasets" / "flowshop_suite.jsonl"
@@ -44,7 +46,7 @@ def test_annealing_and_branch_and_bound_agree_on_larger_shops(weighted, monkeypa
     for search in map(TwoStageSearch, shops):
         list(search.opening())
         search.best.bound = 0
-        list(search.strategies(0, random)[-1])
+        list(search.strategies(Lane(0, random, Budget()))[-1])
         optima.append(search.result().objective)
     monkeypatch.setattr(exact, "MAX_JOBS", 0)
     results = hs.solve(shops, iterations=300)
@@ -61,8 +63,9 @@ def test_it_beats_the_best_of_the_heuristics_and_proves_most_optima():
     assert np.mean([result.optimal for result in results]) > 0.9
 
 
-def test_tardy_jobs_go_last_by_due_date():
-    result = hs.solve(hs.FlowShopProblem([5, 1, 5, 2], [1, 1, 1, 1], [3, 2, -4, 4], machines=1))
+def test_without_ties_tardy_jobs_go_last_by_due_date():
+    shop = hs.FlowShopProblem([5, 1, 5, 2], [1, 1, 1, 1], [3, 2, -4, 4], machines=1)
+    result = hs.solve(shop, "search")
     assert result.schedule["job"].tolist() == [1, 3, 2, 0] * 2
 
 

@@ -1,13 +1,12 @@
 """The searches and the checker beside `plain_shop`, over every feature and objective."""
 
 import random
-from contextlib import suppress
 
 import plain_shop
 import pytest
 
 import hybrid_sched as hs
-from hybrid_sched.search.general import exact
+from hybrid_sched.search.general import tools
 
 SEEDS = range(400)
 TIES = ["tardiness", "makespan", "flow_time"]
@@ -47,7 +46,9 @@ def test_each_objectives_optimum_is_found_and_proved(possible, objective):
 
 
 def test_branch_and_bound_alone_finds_the_best_by_a_list_and_then_the_ties(possible, monkeypatch):
-    monkeypatch.setattr("hybrid_sched.search.general.climb", lambda *_: None)
+    monkeypatch.setattr(
+        "hybrid_sched.search.general.annealers.Annealers.plain", lambda *_: iter(())
+    )
     for seed, (_, shop, every) in enumerate(possible):
         asked = random.Random(seed).sample(hs.OBJECTIVES, 2 + seed % 2)
         found = hs.solve(shop, objective=asked, iterations=10**5).scores
@@ -55,16 +56,13 @@ def test_branch_and_bound_alone_finds_the_best_by_a_list_and_then_the_ties(possi
 
 
 @pytest.mark.parametrize("objective", hs.OBJECTIVES)
-def test_without_branch_and_bound_the_bound_still_holds(possible, objective, monkeypatch):
-    monkeypatch.setattr(exact, "MAX_OPERATIONS", 0)
-    hits = 0
-    for _, shop, every in possible:
-        best = min(scores[objective] for scores in every)
-        with suppress(hs.InputError):  # pins may leave it without a schedule
-            result = hs.solve(shop, "search", objective=objective, iterations=3)
-            assert result.bound <= best <= result.objective
-            hits += result.objective == best
-    assert hits > 0.75 * len(possible)
+def test_annealing_alone_finds_each_optimum_and_the_bounds_hold(possible, objective, monkeypatch):
+    monkeypatch.setattr(tools, "MAX_EXACT_OPERATIONS", 0)
+    monkeypatch.setattr(tools, "ALWAYS_PROVED", 0)
+    shops = [shop for _, shop, _ in possible]
+    results = hs.solve(shops, "search", objective=objective, iterations=40)
+    for (_, _, every), result in zip(possible, results, strict=True):
+        assert result.bound <= min(scores[objective] for scores in every) == result.objective
 
 
 @pytest.mark.parametrize("unit", [0.1, 1 / 60, 1 / 1.3, 10**9])

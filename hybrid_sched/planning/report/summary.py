@@ -22,6 +22,9 @@ from hybrid_sched.shop.result import Result
 MAX_LINES = 20
 """Of late jobs, and of machines. The schedule has them all."""
 
+WEAK_BOUND = 0.5
+"""A bound under this share of the objective says more about the bound than about the plan."""
+
 _TIMES = {
     "tardiness": "total tardiness",
     "flow_time": "total flow time",
@@ -108,6 +111,11 @@ def _verdict(result: Result) -> str:
     if result.optimal:
         return f"This is optimal: no schedule {better}."
     longer = "A longer time_limit=" if result.method == "search" else "method=auto"
+    if result.bound < WEAK_BOUND * result.objective:
+        return (
+            "This may not be the best, and the bound is too weak to say how far off it is.\n"
+            f"{longer} may find a better plan."
+        )
     return f"This may not be the best, but no schedule {limit}.\n{longer} may narrow that."
 
 

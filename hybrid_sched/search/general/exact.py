@@ -23,13 +23,19 @@ from hybrid_sched.compiled.kernels import (
     kernel,
     subroutine,
 )
+from hybrid_sched.search.general.alone import Alone
 from hybrid_sched.search.general.best import Best
-from hybrid_sched.search.general.bounds import Alone
-from hybrid_sched.search.general.construct import Plan
-from hybrid_sched.search.general.plant import BUSY_UNTIL, FAMILIES, SET_UP_FOR, STAGE, Plant
-from hybrid_sched.search.general.rules import (
+from hybrid_sched.search.general.plan import Plan
+from hybrid_sched.search.general.plant import (
+    BUSY_UNTIL,
+    FAMILIES,
     MAKESPAN,
     MAX_TARDINESS,
+    SET_UP_FOR,
+    STAGE,
+    Plant,
+)
+from hybrid_sched.search.general.rules import (
     evaluate,
     is_less,
     place,
@@ -37,21 +43,17 @@ from hybrid_sched.search.general.rules import (
     visits,
     work_on,
 )
-from hybrid_sched.search.race import Steps
+from hybrid_sched.search.general.sequences.timing import timed
+from hybrid_sched.search.general.tools import MAX_EXACT_OPERATIONS
+from hybrid_sched.search.lane import Steps
 from hybrid_sched.shop.timing import NONE
 from hybrid_sched.ticks import NEVER
-
-MAX_OPERATIONS, MAX_MACHINES = 20, 100_000
-"""It is not tried on larger shops."""
 
 MAX_NODES = 2**19
 """It gives up beyond this many, which take about 150 MB."""
 
-STEP_NODES = 500
-"""Those that are expanded in a step."""
-
-TURNS = 4
-"""The steps that it gets for each one of the climbs, which mostly have the optimum at once."""
+STEP_NODES, STEP_SHARE = 500, 0.5
+"""Those that are expanded at a time, and the share of a step that they take."""
 
 _BUCKETS = 65_521  # a prime
 
@@ -85,9 +87,9 @@ class _Ahead(NamedTuple):
     later_setups: IntTable  # [stages, jobs]: the least that it needs at all the later stages
 
 
-def exhaust(plant: Plant, alone: Alone, best: Best) -> Steps:
-    """Offer better plans to `best`, and settle it if the whole tree fits."""
-    jobs, levels = len(plant.release), len(plant.levels)
+def exhaust(whole: Plant, alone: Alone, best: Best, levels: int) -> Steps:
+    """Offer `best` plans that are better by that many levels, and settle those if the tree fits."""
+    plant, jobs = whole._replace(levels=whole.levels[:levels]), len(whole.release)
     tree = _Tree(
         np.empty((MAX_NODES, _TIMES + jobs), np.int64),
         np.empty((MAX_NODES, levels)),
@@ -102,22 +104,22 @@ def exhaust(plant: Plant, alone: Alone, best: Best) -> Steps:
     while tree.counts[0] < tree.counts[1]:
         if tree.counts[1] + STEP_NODES * (jobs + 1) > MAX_NODES:
             return
-        to_beat = best.to_beat()
-        if (leaf := _expand(plant, ahead, tree, best.bounds, to_beat)) != NONE:
-            best.offer(_plan_of(plant, tree, leaf))
-        yield
-    best.settle()
+        to_beat = np.array([best.value(level) for level in range(levels)])
+        if (leaf := _expand(plant, ahead, tree, best.bounds[:levels], to_beat)) != NONE:
+            best.offer(_plan_of(whole, tree, leaf))
+        if tree.counts[0] == tree.counts[1]:
+            best.settled = levels
+        yield STEP_SHARE
 
 
 def _plan_of(plant: Plant, tree: _Tree, leaf: int) -> Plan:
-    plan, node = Plan.empty(plant), tree.nodes[leaf]
-    plan.values[0], plan.values[1:] = 0, tree.spent[leaf]
+    node, (machine, start) = tree.nodes[leaf], np.zeros((2, *plant.wait.shape), np.int64)
     while node[_PARENT] != NONE:
         if node[_JOB] != NONE:
             at = plant.machines[node[_MACHINE], STAGE], node[_JOB]
-            plan.machine[at], plan.start[at] = node[_MACHINE], node[_START]
+            machine[at], start[at] = node[_MACHINE], node[_START]
         node = tree.nodes[node[_PARENT]]
-    return plan
+    return timed(plant, machine, start)
 
 
 def _look_ahead(plant: Plant, alone: Alone) -> _Ahead:
@@ -194,7 +196,7 @@ def _appraise(
     unfinished = _unfinished(plant, ahead, node)
     for job in range(len(ends)):
         ends[job] = NONE if unfinished >> job & 1 else node[_TIMES + job]
-    evaluate(plant, ends, node[_SETUPS], tree.spent[child])
+    evaluate(plant, ends, (node[_SETUPS], 0, 0), tree.spent[child])
     setups, stage = node[_SETUPS], plant.machines[node[_MACHINE], STAGE]
     for job in range(len(ends)):
         if ends[job] == NONE:
@@ -203,7 +205,7 @@ def _appraise(
             setups += ahead.setup_from[node[_MACHINE], job] * (node[_LEFT] >> job & 1)
         if ends[job] >= NEVER:
             return False
-    evaluate(plant, ends, setups, tree.bound[child])
+    evaluate(plant, ends, (setups, 0, 0), tree.bound[child])
     for level in range(len(floor)):
         tree.bound[child, level] = max(tree.bound[child, level], floor[level])
     return True
@@ -234,7 +236,7 @@ def _admit(plant: Plant, ahead: _Ahead, tree: _Tree, child: int) -> None:
     """Keep the child unless a rival dominates it, and drop those that it dominates."""
     nodes, node = tree.nodes, tree.nodes[child]
     unfinished = _unfinished(plant, ahead, node)
-    key = ((node[_MACHINE] << MAX_OPERATIONS) + node[_LEFT]) * 31 + node[_FAMILY] + 1
+    key = ((node[_MACHINE] << MAX_EXACT_OPERATIONS) + node[_LEFT]) * 31 + node[_FAMILY] + 1
     before, rival = NONE, tree.bucket[key % _BUCKETS]
     while rival != NONE:
         alike = nodes[rival, _MACHINE] == node[_MACHINE] and nodes[rival, _LEFT] == node[_LEFT]

@@ -6,15 +6,23 @@ Each machine has an offset into each pooled table, so what machines share is sti
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hybrid_sched.arrays import Floats, Integers, grain
 from hybrid_sched.compiled.kernels import Ints, IntTable, Reals
+from hybrid_sched.search.task import STAYING
 from hybrid_sched.shop.objectives import OBJECTIVES
-from hybrid_sched.shop.timing import NONE, ShopTicks, StageTicks
+from hybrid_sched.shop.timing import FORBIDDEN, NONE, SKIPPED, ShopTicks, StageTicks
 
 # The columns of `Plant.machines`.
 STAGE, TIME_AT, TIME_STRIDE, SETUP_AT, FAMILIES, DOWN_FIRST, DOWN_STOP = range(7)
 PAUSES, BUSY_UNTIL, SET_UP_FOR = range(7, 10)
+
+MEASURES = (*OBJECTIVES, *STAYING)
+"""What a level can be."""
+
+MAKESPAN, TARDY_JOBS, TARDINESS, FLOW_TIME, MAX_TARDINESS, SETUP_TIME = range(len(OBJECTIVES))
+MOVED, REASSIGNED = range(len(OBJECTIVES), len(MEASURES))
 
 
 class Plant(NamedTuple):
@@ -30,13 +38,20 @@ class Plant(NamedTuple):
     family: Ints
     due: Reals
     weight: Reals  # in units of `weight_unit`
-    levels: Ints  # the objectives to minimise, as places in `OBJECTIVES`, the first first
+    levels: Ints  # what to minimise, as places in `MEASURES`, the first first
+    price: Reals  # [machines]: what a tick of each is worth; 1 on average at each stage
+    home_machine: IntTable  # [stages, jobs] in the initial plan, or `NONE`; no rows without a plan
+    home_start: IntTable
 
 
-def plant_of(shop: ShopTicks, objectives: tuple[str, ...]) -> Plant:
-    """The arrays for a shop that is to be solved by those objectives."""
+def plant_of(shop: ShopTicks, levels: tuple[str, ...], in_use: Integers | int = 0) -> Plant:
+    """The arrays for a shop that is to be solved by those `MEASURES`.
+
+    Args:
+        in_use: How many of each stage's machines must be kept, even if they are more than enough.
+    """
     jobs, stages = len(shop), shop.stages
-    counts = [useful_machines(stage) for stage in stages]
+    counts = np.maximum([useful_machines(stage) for stage in stages], in_use)
     first_machine = np.cumsum([0, *counts])
     machines = np.zeros((first_machine[-1], SET_UP_FOR + 1), np.int64)
     times, setups, down = _Pool(), _Pool(), _Pool()
@@ -66,8 +81,35 @@ def plant_of(shop: ShopTicks, objectives: tuple[str, ...]) -> Plant:
         shop.families.copy(),
         np.full(jobs, np.inf) if shop.due is None else shop.due.astype(np.float64),
         np.rint(weight) if shop.weight is None or grain(shop.weight) else weight,
-        np.array([OBJECTIVES.index(name) for name in objectives]),
+        np.array([MEASURES.index(name) for name in levels]),
+        np.ones(len(machines)),
+        *np.empty((2, 0, jobs), np.int64),
     )
+
+
+def machines_at(plant: Plant, stage: int) -> Integers:
+    return np.arange(*plant.first_machine[stage : stage + 2])
+
+
+def works(plant: Plant, machine: Integers, job: Integers) -> Integers:
+    """`rules.work_on` for arrays, which are broadcast together."""
+    rows = plant.machines[machine]
+    pinned = plant.pinned_machine[rows[..., STAGE], job]
+    time = plant.times[rows[..., TIME_AT] + job * rows[..., TIME_STRIDE]]
+    return np.where((pinned == NONE) | (pinned == machine), time, FORBIDDEN)
+
+
+def some_setups(plant: Plant) -> Integers:
+    """An even sample of them, which will do for an average."""
+    return plant.setups[:: 1 + len(plant.setups) // 10_000]
+
+
+def visitors(plant: Plant) -> NDArray[np.bool]:
+    """Which jobs visit each stage: [stages, jobs]."""
+    rows = plant.machines[plant.first_machine[:-1]]
+    at = rows[:, [TIME_AT]] + np.arange(len(plant.release)) * rows[:, [TIME_STRIDE]]
+    visits: NDArray[np.bool] = plant.times[at] != SKIPPED
+    return visits
 
 
 def weight_unit(weight: Floats | None) -> float:

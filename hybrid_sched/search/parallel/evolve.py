@@ -1,15 +1,16 @@
 """A population of assignments: cross two, then improve the child with chains of moves."""
 
-from threading import Lock
-from typing import NamedTuple
+from collections.abc import Sequence
+from copy import copy
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from hybrid_sched.arrays import Integers, blocks
 from hybrid_sched.compiled.kernels import Random
+from hybrid_sched.search.lane import Steps
 from hybrid_sched.search.parallel.chains import walk
-from hybrid_sched.search.parallel.state import PENALTY, State
-from hybrid_sched.search.race import Steps
+from hybrid_sched.search.parallel.state import PENALTY, STEP_PAIRS, State
 
 
 class Style(NamedTuple):
@@ -42,13 +43,27 @@ POLISH = 0.1
 
 
 class Population:
-    """The cores share it."""
+    """Each lane has a copy. When they meet, it takes in the children of all."""
 
     def __init__(self, state: State) -> None:
-        self._state, self._lock = state, Lock()
+        self._state = state
+        self._newborn: list[tuple[float, Integers]] = []
         self._members: list[Integers] = []
         self._values: list[float] = []
         self._size, self._stale = FIRST_SIZE, 0
+
+    def fork(self, state: State) -> Self:
+        fork = copy(self)
+        fork._state = state
+        fork._catch_up(self)
+        return fork
+
+    def meet(self, forks: Sequence[Self]) -> None:
+        for fork in forks:
+            for value, child in fork._newborn:
+                self._admit(value, child)
+        for fork in forks:
+            fork._catch_up(self)
 
     def shortlist(self, random: Random) -> Steps:
         """Find each job's cheapest machine, and the pairs of least *regret*, or extra cost."""
@@ -63,7 +78,7 @@ class Population:
             pairs = pairs[np.isfinite(regret[pairs])]
             parts.append((pairs + done, regret[pairs]))
             done += block.size
-            yield
+            yield block.size / STEP_PAIRS
         pairs, self._regret = (np.concatenate(column) for column in zip(*parts, strict=True))
         self._job, self._machine = np.divmod(pairs, len(price))
 
@@ -83,11 +98,15 @@ class Population:
             value = state.offer(child)
             if not polish:
                 self._admit(value, child)
-            yield
+                self._newborn.append((value, child))
+            yield 1 + state.pass_steps
+
+    def _catch_up(self, other: Self) -> None:
+        self._members, self._values, self._newborn = other._members[:], other._values[:], []
+        self._size, self._stale = other._size, other._stale
 
     def _child(self, random: Random) -> Integers:
-        with self._lock:
-            members = self._members[:]
+        members = self._members
         if len(members) >= self._size:
             first = random.integers(len(members))
             second = first - 1 - random.integers(len(members) - 1)
@@ -103,17 +122,16 @@ class Population:
 
     def _admit(self, value: float, child: Integers) -> None:
         """It replaces a worse member: a close relative if it has one, otherwise the worst."""
-        with self._lock:
-            members, values = self._members, self._values
-            self._stale = 0 if value < min(values, default=np.inf) else self._stale + 1
-            if len(members) < self._size:
-                members.append(child)
-                values.append(value)
-            elif self._stale > PATIENCE * self._size:
-                self._members, self._values = [], []
-                self._size = min(int(self._size * GROWTH), MAX_SIZE)
-            elif value < max(values):
-                apart = [np.count_nonzero(member != child) for member in members]
-                rival = np.argmin(apart) if min(apart) < RELATED else np.argmax(values)
-                if value < values[rival]:
-                    members[rival], values[rival] = child, value
+        members, values = self._members, self._values
+        self._stale = 0 if value < min(values, default=np.inf) else self._stale + 1
+        if len(members) < self._size:
+            members.append(child)
+            values.append(value)
+        elif self._stale > PATIENCE * self._size:
+            self._members, self._values = [], []
+            self._size = min(int(self._size * GROWTH), MAX_SIZE)
+        elif value < max(values):
+            apart = [np.count_nonzero(member != child) for member in members]
+            rival = np.argmin(apart) if min(apart) < RELATED else np.argmax(values)
+            if value < values[rival]:
+                members[rival], values[rival] = child, value

@@ -6,8 +6,8 @@ import numpy as np
 
 from hybrid_sched.assignment.bounds import ROUNDING
 from hybrid_sched.compiled.kernels import Ints, IntTable, Reals, RealTable, helper, kernel
+from hybrid_sched.search.lane import Steps
 from hybrid_sched.search.parallel.state import State
-from hybrid_sched.search.race import Steps
 
 MAX_JOBS = 60
 STEP_WORK = 200_000
@@ -53,7 +53,7 @@ def exhaust(state: State) -> Steps:
         if depth == len(times):
             state.offer(tree.cheapest[np.arange(depth), tree.tried[:-1]][order.argsort()])
             depth -= 1
-        yield
+        yield 1
     best.settle()
 
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from hybrid_sched.assignment.bounds import priced_work
 from hybrid_sched.compiled.kernels import Ints, IntTable, Reals, kernel
+from hybrid_sched.search.lane import Steps
 from hybrid_sched.search.parallel.state import State
-from hybrid_sched.search.race import Steps
 
 MAX_PAIRS = 2**17
 MAX_WORK = 2**22
@@ -40,7 +40,7 @@ def raise_bound(state: State) -> Steps:
             ceiling = target
 
 
-def _refute(state: State, target: float) -> Generator[None, None, bool]:
+def _refute(state: State, target: float) -> Generator[float, None, bool]:
     problem, price, target = state.problem, state.price, target * (1 + _MARGIN)
     room = np.maximum(target - problem.busy_until, 0)
     priced = np.where(problem.times <= room, problem.times * price, np.inf)
@@ -59,7 +59,7 @@ def _refute(state: State, target: float) -> Generator[None, None, bool]:
     for some in np.array_split(strides, 1 + ROUNDS * work // MAX_WORK):
         if _ascend(size, capacity, reward, direction, some):
             return True
-        yield
+        yield 1
     return False
 
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from hybrid_sched.arrays import log_uniform
 from hybrid_sched.compiled.kernels import Ints, Random, Reals, RealTable, below, helper, kernel
+from hybrid_sched.search.lane import Steps
 from hybrid_sched.search.parallel.costs import Costs, excesses, penalised, score
 from hybrid_sched.search.parallel.state import State
-from hybrid_sched.search.race import Steps
 
 MAX_SHARED = 8
 STEP_WORK = 300_000
@@ -40,7 +40,7 @@ def resplit(state: State, random: Random) -> Steps:
         for step in range(int(steps)):
             found = _anneal(costs, machine_of, hot * (1 - step / steps), STEP_WORK, random)
             reached = state.offer(found) <= costs.target[0] and not costs.squared
-            yield
+            yield 1 + state.pass_steps
             if reached:
                 break
 

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from copy import copy
+from typing import Self
 
 import numpy as np
 
@@ -10,8 +12,9 @@ from hybrid_sched.assignment.bounds import plain_bound, priced_bound
 from hybrid_sched.assignment.greedy import greedy_at
 from hybrid_sched.assignment.prices import refine
 from hybrid_sched.assignment.problem import AssignmentProblem
+from hybrid_sched.search.incumbent import Incumbent
+from hybrid_sched.search.lane import Steps
 from hybrid_sched.search.parallel.costs import Costs
-from hybrid_sched.search.race import Incumbent, Steps
 
 PENALTY = 0.4
 """What a unit of overload costs at first, as a share of the machine's price."""
@@ -21,6 +24,9 @@ IDLE_PENALTY = 0.25
 
 CLOSED_PENALTY = 1e6
 """The penalty is this many times higher on a machine that is busy past the target."""
+
+STEP_PAIRS, STEP_JOBS = 200_000, 30_000
+"""Pricing this many pairs is a step, and so is copying and scoring this many jobs."""
 
 
 class State:
@@ -35,10 +41,21 @@ class State:
         self.best.prove(plain_bound(problem, objective))
         self._use_prices()
 
+    @property
+    def pass_steps(self) -> float:
+        """What it takes to go over an assignment, beside any moves."""
+        return len(self.problem) / STEP_JOBS
+
+    def fork(self) -> Self:
+        fork = copy(self)
+        fork.best = self.best.fork()
+        return fork
+
     def refine_prices(self, levels: Sequence[int]) -> Steps:
         problem = self.problem
         ideal = problem.ideal_load if self.squared else math.inf
-        yield from refine(problem.times, problem.busy_until, self.price, levels, ideal)
+        for _ in refine(problem.times, problem.busy_until, self.price, levels, ideal):
+            yield problem.times.size / STEP_PAIRS
         self._use_prices()
 
     def offer(self, machine_of: Integers) -> float:

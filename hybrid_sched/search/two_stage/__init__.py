@@ -4,14 +4,18 @@ Some job order with first-free dispatch is always optimal, and tardy jobs may as
 A solution is therefore a sequence of jobs that are all on time.
 """
 
+from collections.abc import Sequence
+from copy import copy
+from typing import Self
+
 import numpy as np
 
 from hybrid_sched.arrays import Integers, grain, least_positive
-from hybrid_sched.compiled.kernels import Random
 from hybrid_sched.flowshop.problem import FlowShopProblem
 from hybrid_sched.flowshop.results import flow_shop_results
 from hybrid_sched.flowshop.sequential.jobs import Jobs, dispatch
-from hybrid_sched.search.race import Incumbent, Steps
+from hybrid_sched.search.incumbent import Incumbent
+from hybrid_sched.search.lane import Lane, Steps
 from hybrid_sched.search.two_stage import exact
 from hybrid_sched.search.two_stage.bounds import Relaxed, relaxations
 from hybrid_sched.search.two_stage.construct import backwards
@@ -20,6 +24,9 @@ from hybrid_sched.shop.result import Result
 
 GUIDES = 6
 """How many of the tightest relaxations guide the local search."""
+
+STEP_JOBS = 8000
+"""Relaxing or ordering this many jobs is a step."""
 
 
 class TwoStageSearch:
@@ -33,26 +40,43 @@ class TwoStageSearch:
         self._jobs = self._all.take(
             self._hopeful, machines=max(1, min(shop.machines, len(hopeful)))
         )
+        self._hopeless = self._all.weight_outside(self._hopeful)
         self._guides: list[Relaxed] = []
         weights = self._jobs.weight
         self.best = Incumbent(1 if shop.weight is None else grain(weights), least_positive(weights))
         self._try(np.arange(len(hopeful)))
 
+    @property
+    def closed(self) -> bool:
+        return self.best.closed
+
     def opening(self) -> Steps:
+        steps = len(self._hopeful) / STEP_JOBS
         for relaxed in relaxations(self._jobs):
             self.best.prove(relaxed.bound)
             self._guides.append(relaxed)
             self._try(np.sort(relaxed.kept))
-            yield
+            yield steps
             self._try(backwards(self._jobs, relaxed.kept))
-            yield
+            yield steps
         self._guides = sorted(self._guides, key=lambda each: (-each.bound, each.overfill))[:GUIDES]
 
-    def strategies(self, core: int, random: Random) -> list[Steps]:
-        steps = [improve(self._jobs, self.best, self._guides, random)]
-        if core == 0 and len(self._hopeful) <= exact.MAX_JOBS:
+    def fork(self) -> Self:
+        fork = copy(self)
+        fork.best = self.best.fork()
+        return fork
+
+    def meet(self, forks: Sequence[Self]) -> None:
+        self.best.meet([fork.best for fork in forks])
+
+    def strategies(self, lane: Lane) -> list[Steps]:
+        steps = [improve(self._jobs, self.best, self._guides, lane.random)]
+        if lane.number == 0 and len(self._hopeful) <= exact.MAX_JOBS:
             steps.append(exact.exhaust(self._jobs, self.best, self._guides[0].blend))
         return steps
+
+    def standing(self) -> tuple[float, float]:
+        return self._hopeless + self.best.value, self._hopeless + self.best.bound
 
     def result(self) -> Result:
         on_time = self._hopeful[self.best.solution]
@@ -65,7 +89,7 @@ class TwoStageSearch:
         if self.best.closed:
             bound = self._all.weight_outside(on_time)
         else:
-            bound = self._all.weight_outside(self._hopeful) + self.best.bound
+            bound = self._hopeless + self.best.bound
         bound = round(bound) if self._shop.weight is None else bound
         return flow_shop_results([self._shop], ["search"], by_job[0], by_job[1:], [bound])[0]
 

@@ -7,7 +7,8 @@ import numpy as np
 from hybrid_sched.compiled.kernels import Ints, IntTable, helper, kernel
 from hybrid_sched.flowshop.sequential.jobs import Jobs, step_unless_empty
 from hybrid_sched.flowshop.sequential.one_machine import fractional, moore
-from hybrid_sched.search.race import Incumbent, Steps
+from hybrid_sched.search.incumbent import Incumbent
+from hybrid_sched.search.lane import Steps
 from hybrid_sched.search.two_stage.bounds import DOWNWARDS, capacities, mixture
 
 MAX_JOBS = 24
@@ -34,7 +35,7 @@ def exhaust(jobs: Jobs, best: Incumbent, blend: float) -> Steps:
         depth, found = _branch(jobs, tree, depth, mix, best.goal, STEP_NODES)
         if found:
             best.offer(jobs.weight_outside(tree.path[:depth]), tree.path[:depth])
-        yield
+        yield 1
     best.settle()
 
 

@@ -7,7 +7,8 @@ import numpy as np
 from hybrid_sched.arrays import Floats, Integers, log_uniform
 from hybrid_sched.compiled.kernels import Random
 from hybrid_sched.flowshop.sequential.jobs import Jobs, dispatch
-from hybrid_sched.search.race import Incumbent, Steps
+from hybrid_sched.search.incumbent import Incumbent
+from hybrid_sched.search.lane import Steps
 from hybrid_sched.search.two_stage.anneal import anneal
 from hybrid_sched.search.two_stage.bounds import Relaxed, capacities
 from hybrid_sched.search.two_stage.construct import backwards
@@ -17,6 +18,9 @@ HOT, COLD = (0.02, 0.15), 0.015
 
 STEP_WORK = 100_000
 """Jobs dispatched in a step, on a few machines."""
+
+STEP_JOBS, SETTING_UP = 50_000, 0.1
+"""Setting an attempt up takes a step for this many jobs, and this share of a step besides."""
 
 LENGTHS = 1, 12
 """The range of the steps in an attempt."""
@@ -87,8 +91,8 @@ def _attempt(
             found = np.concatenate([head, pool[order[:size]]])
             best.offer(jobs.weight_outside(found), found)
             step = 0
-        yield
-    yield
+        yield 1
+    yield len(jobs.due) / STEP_JOBS + SETTING_UP
 
 
 def _fill(jobs: Jobs, order: Integers, size: int, needed: float, price: Floats) -> int:

@@ -1,18 +1,15 @@
-"""Lower bounds that leave out setups, which a job in between may shorten.
+"""No job ends sooner than it would alone in the shop, and that bounds every objective.
 
-No job ends sooner than it would alone in the shop, and that bounds every objective. And no stage is
-done before its first job arrives and its machines have shared out the work, after which some job
-still has the later stages to pass.
+Setups are left out here, since a job in between may shorten them.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from hybrid_sched.arrays import Floats
-from hybrid_sched.compiled.kernels import Ints, IntTable, Reals, kernel
+from hybrid_sched.compiled.kernels import Ints, IntTable, Reals, lean_kernel
 from hybrid_sched.search.general.plant import BUSY_UNTIL, Plant
-from hybrid_sched.search.general.rules import MAKESPAN, evaluate, place, visits, work_on
+from hybrid_sched.search.general.rules import evaluate, place, visits, work_on
 from hybrid_sched.ticks import NEVER
 
 
@@ -34,18 +31,7 @@ def alone_in(plant: Plant) -> Alone:
     return alone
 
 
-def lower_bounds(plant: Plant, alone: Alone) -> Floats:
-    """One for each level's objective."""
-    makespan = int(alone.end.max())
-    for stage, machines in enumerate(np.diff(plant.first_machine).tolist()):
-        if (takes_time := alone.least[stage] > 0).any():
-            head = alone.ready[stage, takes_time].min()
-            tail = (plant.wait[stage] + alone.rest[stage])[takes_time].min()
-            makespan = max(makespan, head - (-alone.least[stage].sum() // machines) + tail)
-    return np.where(plant.levels == MAKESPAN, makespan, alone.values)
-
-
-@kernel
+@lean_kernel
 def _run_alone(plant: Plant, alone: Alone) -> None:
     for stage in range(len(plant.wait)):
         for job, ready in enumerate(alone.end):
@@ -57,10 +43,8 @@ def _run_alone(plant: Plant, alone: Alone) -> None:
                 work = work_on(plant, machine, job)
                 if work >= 0:
                     busy = plant.machines[machine, BUSY_UNTIL]
-                    least, end = (
-                        min(least, work),
-                        min(end, place(plant, machine, job, ready, busy, 0)[1]),
-                    )
+                    least = min(least, work)
+                    end = min(end, place(plant, machine, job, ready, busy, 0)[1])
             alone.least[stage, job] = least
             alone.end[job] = min(end + plant.wait[stage, job], NEVER)
-    evaluate(plant, alone.end, 0, alone.values)
+    evaluate(plant, alone.end, (0, 0, 0), alone.values)

@@ -1,0 +1,32 @@
+"""What each machine's time is worth, at a stage whose machines are not alike.
+
+They are the prices at which the Hopfield network for that stage alone is in equilibrium.
+"""
+
+import numpy as np
+
+from hybrid_sched.assignment.prices import refine
+from hybrid_sched.search.general.plant import Plant, machines_at, works
+from hybrid_sched.search.lane import Steps
+
+LEVELS = range(1, 11)
+"""Sharper prices would lift no bound by a thousandth."""
+
+STEP_PAIRS, CALL_PAIRS = 200_000, 2000
+"""Pricing this many pairs is a step, and any call takes as long as this many."""
+
+
+def set_prices(plant: Plant, stage: int) -> Steps:
+    """Write them to `plant.price`."""
+    machines = machines_at(plant, stage)
+    work = works(plant, machines, np.arange(len(plant.release))[:, None])
+    times = np.where(work < 0, np.inf, work)
+    least = times.min(axis=1)
+    times = times[(least > 0) & (least < np.inf)]
+    if not len(times):
+        return
+    prices, busy = np.full(len(machines), 1 / len(machines)), np.zeros(len(machines))
+    times.flags.writeable = busy.flags.writeable = False  # as the kernels' types say
+    for _ in refine(times, busy, prices, LEVELS):
+        plant.price[machines] = prices / prices.mean()
+        yield (times.size + CALL_PAIRS) / STEP_PAIRS
