@@ -140,7 +140,7 @@ def test_timestamps_and_huge_stand_in_times_change_nothing(method, objective):
             ),
             method,
             objective=objective,
-            iterations=50,
+            iterations=200 if method == "auto" else 50,
         )
         for never, now in [(np.inf, 0), (1e9, 1.7e12)]
     )

@@ -82,7 +82,12 @@ def subroutine(function: Function) -> Function:
 
 def _internal(function: Function, **options: Any) -> Function:
     options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+    compiled: Any = numba.njit(error_model="numpy", **options)(function)
+    if hasattr(compiled, "get_call_template"):  # it has none if the JIT is off
+        # Numba would compile it once more for each constant that it is called with.
+        template = compiled.get_call_template
+        compiled.get_call_template = lambda args, kws: template([*map(types.unliteral, args)], kws)
+    return cast(Function, compiled)
 
 
 @helper

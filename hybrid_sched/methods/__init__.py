@@ -13,7 +13,7 @@ from hybrid_sched.shop.result import Problem, Result
 DEFAULT_TIME_CAP = 10.0
 """Seconds a problem after which a method cuts its default number of iterations short."""
 
-SEARCH_STEPS = 2000
+SEARCH_STEPS = 1200
 """The search's default work: about a second's on two cores."""
 
 

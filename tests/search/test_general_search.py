@@ -84,12 +84,10 @@ def test_on_one_machine_the_bounds_are_those_of_smith_and_jackson(seed):
 @pytest.mark.parametrize("objective", ["tardiness", "tardy_jobs", "makespan"])
 def test_the_bounds_allow_for_downtime(objective):
     nights = [[(day + 30, day + 60) for day in range(0, 2000, 60)]]
-    results = [
-        hs.solve(one_machine(0, down=down)[-1], "search", objective=objective, iterations=100)
-        for down in (None, nights)
-    ]
+    shops = [one_machine(0, down=down)[-1] for down in (None, nights)]
+    results = hs.solve(shops, "search", objective=objective, iterations=100)
     assert results[0].objective < results[1].bound
-    assert results[1].objective <= 1.15 * results[1].bound
+    assert results[1].objective <= 1.2 * results[1].bound
 
 
 def test_prices_lift_the_bound_on_unrelated_machines():

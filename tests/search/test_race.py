@@ -12,7 +12,7 @@ RANDOM = np.random.default_rng(0)
 OPEN = [
     hs.AssignmentProblem(RANDOM.random((200, 12))),
     hs.FlowShopProblem(*RANDOM.uniform(1, [[20], [99], [1500]], (3, 150)), 5, RANDOM.random(150)),
-    *hs.generate_shops("plant", jobs=40, seed=1),
+    *hs.generate_shops("plant", jobs=60, seed=5),
     *hs.generate_shops("identical", jobs=40, stages=8),
 ]
 

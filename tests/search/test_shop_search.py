@@ -56,7 +56,7 @@ def test_annealing_and_branch_and_bound_agree_on_larger_shops(weighted, monkeypa
 
 def test_it_beats_the_best_of_the_heuristics_and_proves_most_optima():
     shops = hs.generate(1, seed=11)
-    results, best = hs.solve(shops, iterations=100), hs.label(shops).amin(dim=1).numpy()
+    results, best = hs.solve(shops, "search", iterations=100), hs.label(shops).amin(dim=1).numpy()
     saved = best - [result.objective for result in results]
     assert saved.min() >= 0
     assert np.mean(saved / [len(shop) for shop in shops]) > 0.011
@@ -92,7 +92,8 @@ def test_every_orlib_optimum_is_found_and_proved(shared_data):
     for row in csv.DictReader((folder / "optima.csv").read_text().splitlines()):
         time, weight, due = sets[row["set"]][int(row["index"]) - 1]
         for weights, known in [(None, "min_tardy_jobs"), (weight, "min_weighted_tardy")]:
-            result = hs.solve(hs.FlowShopProblem(time, 0 * time, due, 1, weights), iterations=99)
+            shop = hs.FlowShopProblem(time, 0 * time, due, 1, weights)
+            result = hs.solve(shop, "search", iterations=99)
             assert result.objective == result.bound == int(row[known])
 
 
@@ -104,7 +105,7 @@ def test_the_frozen_suite_has_the_values_of_its_orders():
         slots = reference.dispatch(order, shop.machines)
         assert sorted(row["order"]) == list(range(len(shop)))
         assert sum(slot.end > job.d for job, slot in zip(order, slots, strict=True)) == row["best"]
-        result = hs.solve(shop, iterations=60)
+        result = hs.solve(shop, "search", iterations=60)
         assert max(result.bound, row["bound"]) <= min(result.objective, row["best"])
 
 

@@ -14,7 +14,6 @@ from hybrid_sched.errors import InputError
 from hybrid_sched.search.general.best import Best
 from hybrid_sched.search.general.home import at_home, repairs
 from hybrid_sched.search.general.level import LevelSearch
-from hybrid_sched.search.general.orders.leader import Leader
 from hybrid_sched.search.general.plan import Plan
 from hybrid_sched.search.general.plant import STAGE, plant_of, useful_machines, weight_unit
 from hybrid_sched.search.general.sequences.timing import timed
@@ -23,6 +22,7 @@ from hybrid_sched.search.general.tools import Tools, tools_for
 from hybrid_sched.search.race import Leg
 from hybrid_sched.search.task import ALWAYS_PROVED, Task
 from hybrid_sched.shop.checker import Breach, Timetable
+from hybrid_sched.shop.objectives import BALANCE
 from hybrid_sched.shop.result import Claims, Result, checked_results
 from hybrid_sched.shop.timing import NONE, ShopTicks
 
@@ -33,7 +33,8 @@ MAX_OPERATIONS, MAX_PAIRS = 10**7, 10**9
 def compile_for(task: Task, after_special: bool) -> None:
     """Compile the optional parts that the task needs, if they are not cached."""
     if after_special:
-        Tools(exact=len(task.problem) <= ALWAYS_PROVED).compile()
+        repairs_only = task.objectives == (BALANCE,)  # which begins with a plan of its own
+        Tools(exact=len(task.problem) <= ALWAYS_PROVED, orders=repairs_only).compile()
     else:
         tools_for(task.problem.as_shop().ticks, task.objectives[0]).compile()
 
@@ -57,6 +58,8 @@ class GeneralSearch:
         self._best = best = Best(Plan.empty(plant), setting.alone.values.copy())
         self._first_leg = 0 if found is None else 1
         if found is None:
+            from hybrid_sched.search.general.orders.leader import Leader
+
             next(Leader(setting).try_classics(best))
         else:
             best.offer(timed(plant, found.machine + plant.first_machine[:-1, None], found.start))

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from hybrid_sched.arrays import log_uniform
 from hybrid_sched.search.general.best import Best
-from hybrid_sched.search.general.orders.leader import Leader
 from hybrid_sched.search.general.sequences import anneal as sequences
 from hybrid_sched.search.general.setting import Setting
 from hybrid_sched.search.lane import Lane, Steps
 
 if TYPE_CHECKING:
+    from hybrid_sched.search.general.orders.leader import Leader
     from hybrid_sched.search.general.paths.lines import Weights
 
 
@@ -34,7 +34,7 @@ class Phase(NamedTuple):
     cold: float = 1
 
 
-RULES, ORDERS, SEQUENCES = Phase(0.05), Phase(0.3, 0.2, 0.01), Phase(1, 0.12, 0.004)
+RULES, ORDERS, SEQUENCES = Phase(0.05), Phase(0.3, 0.2, 0.01), Phase(1, 0.08, 0.013)
 """For any shop: random rules of priority, then the order that they give, then the sequences."""
 
 QUEUES, PATHS_AFTER_QUEUES = Phase(0.7, 0.08, 0.01), Phase(0.9, 0.2, 0.02)
@@ -56,6 +56,9 @@ HASTE = 0.5
 QUENCH = 0.9
 """From this far on, the sequences cool all the way to 0."""
 
+MAX_THOROUGH = 30
+"""Up to this many operations, the sequences follow the fast paths, which can miss an optimum."""
+
 MAX_SEQUENCED = 300_000
 """With more operations, the first level is left to the rules. One move would take several steps."""
 
@@ -65,13 +68,16 @@ class Annealers:
 
     def __init__(self, setting: Setting, level: int) -> None:
         self._setting, self._level = setting, level
-        self._leader = Leader(setting)
+        self._leader: Leader | None = None
         self._weights: Weights | None = None
 
     def opening(self, best: Best) -> Steps:
         """Try the classic orders, and make what the lanes share."""
         if self._level > 0:
             return
+        from hybrid_sched.search.general.orders.leader import Leader
+
+        self._leader = Leader(self._setting)
         yield from self._leader.try_classics(best)
         if self._setting.tools.paths:
             from hybrid_sched.search.general.paths.lines import weights_of
@@ -88,8 +94,9 @@ class Annealers:
         for length, heat in self._lengths_and_heats(lane):
             if self._weights is not None:
                 yield from self._fast_cycle(self._weights, best, lane, length)
-                continue
-            if self._level == 0:
+                if self._setting.operations > MAX_THOROUGH:
+                    continue
+            elif self._leader is not None:
                 yield from self._leader.explore(_cooling(lane, RULES, length), best, lane.random)
                 if self._setting.operations > MAX_SEQUENCED:
                     continue

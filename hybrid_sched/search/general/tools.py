@@ -19,13 +19,14 @@ MAX_PRICED_PAIRS = 5_000_000
 
 class Tools(NamedTuple):
     exact: bool
+    orders: bool
     prices: bool = False
     queues: bool = False
     paths: bool = False
     due_bounds: bool = False
 
     def compile(self) -> None:
-        modules = "exact", "prices", "queues", "paths", "bounds.due_dates"
+        modules = "exact", "orders.leader", "prices", "queues", "paths", "bounds.due_dates"
         for needed, module in zip(self, modules, strict=True):
             if needed:
                 import_module(f"hybrid_sched.search.general.{module}")
@@ -37,11 +38,12 @@ def tools_for(shop: ShopTicks, objective: str | None) -> Tools:
     most = ALWAYS_PROVED if objective is None else MAX_EXACT_OPERATIONS
     exact = operations <= most and machines <= MAX_EXACT_MACHINES
     if objective is None or operations <= ALWAYS_PROVED:
-        return Tools(exact)
+        return Tools(exact, orders=objective is not None)
     small = operations <= MAX_FAST_OPERATIONS and len(shop) * machines <= MAX_FAST_PAIRS
     fast = objective == "makespan" and small
     return Tools(
         exact,
+        orders=True,
         prices=any(map(has_prices, shop.stages)),
         queues=fast and _is_classic(shop),
         paths=fast and all(map(_has_fixed_lengths, shop.stages)),

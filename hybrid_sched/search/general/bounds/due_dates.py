@@ -14,8 +14,11 @@ from hybrid_sched.search.general.alone import Alone
 from hybrid_sched.search.general.bounds.load import SUMS, Load, Pool
 from hybrid_sched.search.general.plant import FLOW_TIME, MAX_TARDINESS, TARDY_JOBS, Plant
 
-ROUNDS, STRIDES = 80, (0.5, 0.005)
+ROUNDS, STRIDES = 80, (5, 0.01)
 """The rounds in which the multipliers climb, and their first and last relative step."""
+
+MAX_VISITS = 200_000
+"""The most rounds × jobs, so that on a large shop the bound leaves time for the search."""
 
 _WHOLE_WORK = 2.0**50
 """Work is scaled to about this total, and made whole."""
@@ -72,7 +75,8 @@ def _total_lateness(
     after = (load.least / 2 + load.tail)[dated] - due[jobs] - late_alone[jobs]
     most = plant.weight[jobs] / work
     urgency, alone_total = most, float(plant.weight @ late_alone)
-    for stride in np.geomspace(*STRIDES, ROUNDS) * np.median(most):
+    rounds = min(ROUNDS, 2 + MAX_VISITS // len(jobs))
+    for stride in np.geomspace(*STRIDES, rounds) * np.median(most):
         order = np.argsort(-urgency)
         moment: Floats = np.empty(len(jobs))
         moment[order] = pool.mean_moments(work[order])

@@ -9,6 +9,7 @@ from hybrid_sched.arrays import Integers
 from hybrid_sched.compiled.kernels import Ints, Random, Reals, copy_to, helper, lean_kernel
 from hybrid_sched.search.general.best import Best
 from hybrid_sched.search.general.energy import Aim, aim_at, energy
+from hybrid_sched.search.general.plan import Plan
 from hybrid_sched.search.general.plant import MOVED, REASSIGNED, Plant, visitors
 from hybrid_sched.search.general.rules import is_less
 from hybrid_sched.search.general.sequences import moves
@@ -37,9 +38,15 @@ MOVE_WORK, JOBS_A_WORK, CALL_WORK, LOADING_WORK = 20, 4, 10_000, 10
 """Making a move takes as long as timing this many operations, and scoring this many jobs as long as
 timing one. Going between a plan and its sequences takes this much, and this much an operation."""
 
+CACHED_OPERATIONS, MAX_SLOWDOWN = 8000, 6
+"""Beyond this many, a shop outgrows the processor's cache, and all work takes longer."""
+
 BLOCK_KINDS = {moves.SHIFT: 5, moves.SWAP: 4, moves.TAILS: 1}
 JOB_KINDS = {moves.PRECEDE: 3, moves.FOLLOW: 3, moves.TRADE: 4}
 """How often each kind of move is tried. With one stage, the latter would add nothing."""
+
+SPLICES = 40
+"""The same for splices, if each operation has a family of its own. With fewer they gain less."""
 
 HOMINGS = 20
 """The same for going back to the initial plan, once that is the aim."""
@@ -62,6 +69,7 @@ class _Record(NamedTuple):
     values: Reals
     machine: Ints
     start: Ints
+    end: Ints  # by job
 
 
 def anneal(
@@ -74,24 +82,31 @@ def anneal(
     sequences = sequences_of(plant, plan.machine, plan.start, hold)
     retime(plant, sequences)
     edits, menu, thermostat = Edits.empty(plant, sequences), _menu(plant, level), Thermostat()
-    machine, start = np.zeros((2, *plant.wait.shape), np.int64)
-    loading = CALL_WORK + LOADING_WORK * len(menu.rows)
-    yield loading / STEP_WORK
+    found, step_work = Plan.empty(plant), STEP_WORK / _slowdown(len(menu.rows))
+    record = _Record(found.values, found.machine.ravel(), found.start.ravel(), found.end)
+    yield (CALL_WORK + LOADING_WORK * len(menu.rows)) / step_work
     for acceptance in cooling:
-        record = _Record(best.plan.values.copy(), machine.ravel(), start.ravel())
+        record.values[:] = best.plan.values
         aim, heat = aim_at(plant, setting.units, level, record.values), thermostat.heat(acceptance)
         now = menu._replace(suspects=_at_fault(sequences)) if sequences.totals[MISSED] else menu
         work = _step(plant, sequences, edits, now, aim, heat, record, random)
-        if best.is_beaten_by(record.values):
-            best.offer(timed(plant, machine, start, hold=start))
-            work += loading
-        yield work / STEP_WORK
+        if best.is_beaten_by(found.values):
+            at_fault = found.values[0] > 0  # only timing it again finds where
+            best.offer(timed(plant, found.machine, found.start, found.start) if at_fault else found)
+        yield work / step_work
+
+
+def _slowdown(operations: int) -> float:
+    return min(1 + operations / CACHED_OPERATIONS, MAX_SLOWDOWN)
 
 
 def _menu(plant: Plant, level: int) -> _Menu:
     shares = dict(BLOCK_KINDS)
     if len(plant.wait) > 1:
         shares |= JOB_KINDS
+    if len(plant.setups):
+        families = np.count_nonzero(np.bincount(plant.family))
+        shares[moves.SPLICE] = SPLICES * families // plant.wait.size
     if plant.levels[level] in (MOVED, REASSIGNED):
         shares[moves.HOME] = HOMINGS
     rows = np.flatnonzero(visitors(plant))
@@ -110,6 +125,7 @@ def _at_fault(sequences: Sequences) -> Integers:
 @helper
 def _keep(sequences: Sequences, record: _Record) -> None:
     copy_to(record.values, sequences.values)
+    copy_to(record.end, sequences.ends)
     for row in range(len(record.machine)):
         record.machine[row] = sequences.ops[row, MACHINE]
         record.start[row] = sequences.ops[row, START]
@@ -134,8 +150,9 @@ def _step(
         suspect = len(menu.suspects) > 0 and random.random() < SUSPECTS
         row = pick(menu.suspects, random) if suspect else pick(menu.rows, random)
         forget(edits)
-        make_move(plant, sequences, edits, pick(menu.kinds, random), row, random)
-        work += MOVE_WORK
+        kind = pick(menu.kinds, random)
+        make_move(plant, sequences, edits, kind, row, random)
+        work += 2 * MOVE_WORK if kind == moves.SPLICE else MOVE_WORK
         if not any_made(edits):
             continue
         changed = retime(plant, sequences)

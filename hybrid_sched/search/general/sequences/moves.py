@@ -19,6 +19,7 @@ from hybrid_sched.search.general.sequences.edits import (
     place_at,
     span,
 )
+from hybrid_sched.search.general.sequences.splice import spliced
 from hybrid_sched.search.general.sequences.state import (
     AFTER,
     BEFORE,
@@ -33,9 +34,10 @@ from hybrid_sched.search.general.sequences.state import (
 )
 from hybrid_sched.shop.timing import NONE
 
-# A block goes elsewhere; two blocks change places; two machines exchange all that follows; a job
-# goes just before or after another; two jobs change places; a job goes back to its home.
-SHIFT, SWAP, TAILS, PRECEDE, FOLLOW, TRADE, HOME = range(7)
+# A block goes elsewhere; the same, with an eye to the setups; two blocks change places; two
+# machines exchange all that follows; a job goes just before or after another; two jobs change
+# places; a job goes back to its home.
+SHIFT, SPLICE, SWAP, TAILS, PRECEDE, FOLLOW, TRADE, HOME = range(8)
 
 SINGLE, WHOLE_BATCH = 0.6, 0.5
 """The share of the blocks that are one operation, and of the others that run to a family's end."""
@@ -72,7 +74,9 @@ def make_move(
     while row != NONE and ops[row, OWN_STAGE] <= move.last_stage:
         own = Block(ops[row, MACHINE], ops[row, PLACE], 1)
         until = 0
-        if move.kind <= TAILS:
+        if move.kind == SPLICE:
+            own, other = spliced(plant, sequences, own, move.machine, move.place, random)
+        elif move.kind <= TAILS:
             own, other = _blocks(sequences, move, own, random)
         elif move.kind == HOME:
             other, until = _home(plant, sequences, row, own)
