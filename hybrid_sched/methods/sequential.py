@@ -75,24 +75,24 @@ def _beginning(task: Task) -> Callable[[], Search]:
     if isinstance(special, FlowShopProblem):
         begin = partial(_engine("two_stage").TwoStageSearch, special)
     else:
-        begin = partial(_engine("parallel").ParallelSearch, special, *task.objectives)
+        begin = partial(_engine("parallel").ParallelSearch, special, task.objectives[0])
     return lambda: SpecialSearch(task, special, begin())
 
 
 def _special_case(task: Task) -> FlowShopProblem | AssignmentProblem | None:
-    """The problem in the form that a faster engine takes, if there is one for its objectives."""
+    """The problem in the form that a faster engine takes, if there is one for its first objective."""
     problem, objectives = task.problem, task.objectives
-    if isinstance(problem, FlowShopProblem) and objectives == ("tardy_jobs",):
+    if isinstance(problem, FlowShopProblem) and objectives[0] == "tardy_jobs":
         return problem
     if isinstance(problem, AssignmentProblem) and len(objectives) == 1:
         return problem if objectives[0] in OBJECTIVES else None
     if not isinstance(problem, Shop):
         return None
-    if task.break_ties and problem.ticks.operations <= ALWAYS_PROVED:
+    if (task.break_ties or len(objectives) > 1) and problem.ticks.operations <= ALWAYS_PROVED:
         return None
-    if objectives == ("tardy_jobs",):
+    if objectives[0] == "tardy_jobs":
         return as_flow_shop(problem)
-    return as_assignment(problem) if objectives == ("makespan",) else None
+    return as_assignment(problem) if objectives[0] == "makespan" else None
 
 
 def _engine(name: str) -> Any:

@@ -25,7 +25,7 @@ COUNTED_LANES = 4
 """The lanes of a search that counts its steps, on any number of cores. More would use more cores,
 but leave each annealing run less time."""
 
-SOLO_STEPS = 2
+SOLO_STEPS = 8
 """The first lane takes this many before any thread starts, which settles a tiny problem."""
 
 ROUND_GROWTH, ROUND_STEPS = 0.25, (2, 50)

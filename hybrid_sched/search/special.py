@@ -1,6 +1,6 @@
 """The search of a special case: its own engine first, then the general one for what remains.
 
-That is staying near an initial plan, and breaking ties.
+That is any later objectives, staying near an initial plan, and breaking ties.
 """
 
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ MAX_TIE_JOBS, MAX_TIE_PAIRS = 50_000, 500_000
 
 
 def needs_general(task: Task, special: Problem) -> bool:
-    if task.initial is not None:
+    if task.initial is not None or len(task.objectives) > 1:
         return True
     pairs = special.times.size if isinstance(special, AssignmentProblem) else 0
     small = len(special) <= MAX_TIE_JOBS and pairs <= MAX_TIE_PAIRS
@@ -55,8 +55,9 @@ class SpecialSearch:
 
     def standing(self) -> tuple[float, float]:
         value, bound = self._engine.standing()
-        in_ticks = self._special is not self._task.problem and "makespan" in self._task.objectives
-        per_unit = self._task.problem.as_shop().ticks.scale.per_unit if in_ticks else 1
+        task = self._task
+        in_ticks = self._special is not task.problem and task.objectives[0] == "makespan"
+        per_unit = task.problem.as_shop().ticks.scale.per_unit if in_ticks else 1
         return value / per_unit, bound / per_unit
 
     def result(self) -> Result:
@@ -82,7 +83,7 @@ class SpecialSearch:
         shortest_first = task.break_ties and isinstance(self._special, AssignmentProblem)
         result: Result = self._engine.result(True) if shortest_first else self._engine.result()
         if self._special is task.problem:
-            return result
+            return replace(result, objectives=task.objectives)
         return as_result_of(task.problem.as_shop(), result, task.objectives)
 
     def _hand_over(self) -> None:

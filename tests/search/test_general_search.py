@@ -120,6 +120,23 @@ def test_a_large_plant_ends_better_than_it_starts():
     assert later.bound < later.objective < 0.9 * first.objective
 
 
+def test_a_long_job_list_has_about_as_few_tardy_jobs_as_by_moores_rule():
+    times, due = np.random.default_rng(0).integers(1, [[100], [60_000]], (2, 2000))
+    moore = hs.solve(hs.FlowShopProblem(times, 0 * times, due, machines=1), "search")
+    shop = hs.Shop([hs.Stage(times, busy_until=7)], due=due + 7)
+    result = hs.solve(shop, "search", objective="tardy_jobs", iterations=100)
+    assert moore.optimal
+    assert result.bound <= moore.objective <= result.objective <= 1.03 * moore.objective
+
+
+def test_long_setups_between_all_jobs_are_avoided():
+    random = np.random.default_rng(0)
+    route, setup = random.permutation(40), random.integers(10, 100, (40, 40))
+    setup[route[:-1], route[1:]] = 0  # a hidden route with no setups
+    shop = hs.Shop([hs.Stage(np.ones(40), setup=setup)], due=np.full(40, 40))
+    assert hs.solve(shop, "search").objective == 0
+
+
 def test_a_bound_that_says_nothing_is_not_quoted():
     random = np.random.default_rng(0)
     stage = hs.Stage(np.ones(40), setup=random.integers(0, 100, (40, 40)))

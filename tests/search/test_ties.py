@@ -49,6 +49,24 @@ def test_an_overdue_order_does_not_wait_behind_those_that_are_due_much_later():
     assert (tied.start[0, 30], untied.start[0, 30]) == (0, 59 * 8)
 
 
+def test_a_thousand_overdue_orders_use_the_slack_of_the_others():
+    work, due = np.full(5000, 10), np.full(5000, 10**6)
+    due[::5] = -1
+    result = hs.solve(hs.FlowShopProblem(work, work, due, machines=2), iterations=200)
+    assert result.objective == 1000
+    assert result.start[0, ::5].max() == 999 * 10
+
+
+def test_a_second_objective_takes_nothing_from_the_first():
+    (problem,) = hs.generate(1, jobs=1000, machines=3, classes="dominant", due_from=0.2, due_to=0.6)
+    alone = hs.solve(problem, "search", iterations=100)
+    for each in (problem, problem.as_shop()):
+        both = hs.solve(each, "search", objective=["tardy_jobs", "flow_time"], iterations=300)
+        assert both.objectives == ("tardy_jobs", "flow_time")
+        assert both.bound <= both.objective <= alone.objective
+        assert both.scores["flow_time"] < alone.scores["flow_time"]
+
+
 def test_ties_never_cost_the_first_objective_or_its_proof():
     shops = hs.generate(1, seed=5, jobs=[30])[::6]
     shops += [

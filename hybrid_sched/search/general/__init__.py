@@ -33,8 +33,9 @@ MAX_OPERATIONS, MAX_PAIRS = 10**7, 10**9
 def compile_for(task: Task, after_special: bool) -> None:
     """Compile the optional parts that the task needs, if they are not cached."""
     if after_special:
-        repairs_only = task.objectives == (BALANCE,)  # which begins with a plan of its own
-        Tools(exact=len(task.problem) <= ALWAYS_PROVED, orders=repairs_only).compile()
+        # Orders bring tardy jobs forward, and place new jobs in an initial plan for `balance`.
+        orders = task.objectives[0] in ("tardy_jobs", BALANCE)
+        Tools(exact=len(task.problem) <= ALWAYS_PROVED, orders=orders).compile()
     else:
         tools_for(task.problem.as_shop().ticks, task.objectives[0]).compile()
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from hybrid_sched.arrays import log_uniform
 from hybrid_sched.search.general.best import Best
+from hybrid_sched.search.general.plant import TARDINESS, TARDY_JOBS
 from hybrid_sched.search.general.sequences import anneal as sequences
 from hybrid_sched.search.general.setting import Setting
 from hybrid_sched.search.lane import Lane, Steps
@@ -40,6 +41,9 @@ RULES, ORDERS, SEQUENCES = Phase(0.05), Phase(0.3, 0.2, 0.01), Phase(1, 0.08, 0.
 QUEUES, PATHS_AFTER_QUEUES = Phase(0.7, 0.08, 0.01), Phase(0.9, 0.2, 0.02)
 PATHS, LAST_TOUCH = Phase(0.95, 1.4, 0.19), Phase(1, 0.01, 0.001)
 """For the makespan, where the fast paths apply. Temperatures are in operations' times."""
+
+FEW_JOBS, CROWDING = 20, 0.3
+"""With more jobs, moves have smaller effects, so the paths are colder by this power of the ratio."""
 
 SHARPNESS, SHARPNESS_AFTER_QUEUES = 5.0, 25.0
 """Of the paths' weights, for an operation's time. A good plan needs a closer look."""
@@ -73,12 +77,15 @@ class Annealers:
 
     def opening(self, best: Best) -> Steps:
         """Try the classic orders, and make what the lanes share."""
+        levels = self._setting.plant.levels
         if self._level > 0:
+            if levels[0] == TARDY_JOBS and levels[self._level] == TARDINESS:
+                yield from self._new_leader().fill_slack(best)
             return
-        from hybrid_sched.search.general.orders.leader import Leader
-
-        self._leader = Leader(self._setting)
+        self._leader = self._new_leader()
         yield from self._leader.try_classics(best)
+        if levels[0] == TARDY_JOBS:
+            yield from self._leader.shed_jobs(best)
         if self._setting.tools.paths:
             from hybrid_sched.search.general.paths.lines import weights_of
 
@@ -109,6 +116,11 @@ class Annealers:
         for length, heat in self._lengths_and_heats(lane):
             yield from self._sequences(best, lane, _hasty_cooling(lane, SEQUENCES, length, heat))
 
+    def _new_leader(self) -> "Leader":
+        from hybrid_sched.search.general.orders.leader import Leader
+
+        return Leader(self._setting)
+
     def _lengths_and_heats(self, lane: Lane) -> Iterator[tuple[float, float]]:
         length, heat = 1 + (self._setting.operations / CYCLE_OPERATIONS) ** 2, 1.0
         while True:
@@ -122,7 +134,9 @@ class Annealers:
     def _fast_cycle(self, weights: "Weights", best: Best, lane: Lane, length: float) -> Steps:
         from hybrid_sched.search.general import paths
 
-        setting, phase = self._setting, PATHS
+        setting = self._setting
+        heat = min(FEW_JOBS / len(setting.ticks), 1) ** CROWDING
+        phase = Phase(PATHS.share, heat * PATHS.hot, heat * PATHS.cold)
         if setting.tools.queues:
             from hybrid_sched.search.general import queues
 

@@ -1,6 +1,7 @@
-"""The best order and style so far, and three ways to look for better ones."""
+"""The best order and style so far, and the ways to look for better ones."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 
@@ -17,17 +18,22 @@ from hybrid_sched.search.general.orders.priorities import (
     traits_of,
     varied_style,
 )
+from hybrid_sched.search.general.orders.slack import fill_slack
 from hybrid_sched.search.general.plan import Plan
 from hybrid_sched.search.general.sequences.timing import timed
 from hybrid_sched.search.general.setting import Setting
 from hybrid_sched.search.general.thermostat import Thermostat
 from hybrid_sched.search.lane import Steps
+from hybrid_sched.ticks import NEVER
 
 STEP_WORK = 200_000
 """Pairs of a job and a machine that are tried in a step."""
 
 HEAP_WORK = 1.6
 """Placing an operation takes as long as trying this many machines, for each level of the heaps."""
+
+CACHED_OPERATIONS, MAX_SLOWDOWN = 100_000, 4
+"""Beyond this many, a shop outgrows the processor's cache, and all work takes longer."""
 
 CALL_STEPS, RULE_STEPS = 0.03, 0.08
 """What it takes to call `build` from Python, and to draw and apply a rule, however few the jobs."""
@@ -38,6 +44,9 @@ FEWEST_TRIES = 4
 RESTYLES, FRESH_RULES = 0.4, 0.3
 """The share of the trials that vary the style, and of the others that draw a wholly new rule."""
 
+STRICT = Style(NEVER, setup_aversion=1.0, work_aversion=1.0, by_deadline=False)
+"""Every stage keeps to the order."""
+
 
 class Leader:
     """It judges orders by the plans that they give, and offers those plans to a `Best`."""
@@ -46,16 +55,34 @@ class Leader:
         self._setting, plant = setting, setting.plant
         jobs = len(plant.release)
         placing = HEAP_WORK * jobs.bit_length() * plant.wait.size
-        self._build_steps = (jobs * len(plant.machines) + placing) / STEP_WORK
+        slowdown = min(1 + setting.operations / CACHED_OPERATIONS, MAX_SLOWDOWN)
+        self._build_steps = slowdown * (jobs * len(plant.machines) + placing) / STEP_WORK
         self._values = [np.inf]
 
     def try_classics(self, best: Best) -> Steps:
-        """Each classic order in each style. This must come before the other two."""
+        """Each classic order in each style. This must come before `explore` and `anneal`."""
         plant, gaps = self._setting.plant, self._setting.gaps
         for order in classic_orders(plant, gaps, self._setting.alone.least):
             for style in classic_styles(plant, gaps):
                 self._try(order, style, best)
                 yield self._build_steps + CALL_STEPS
+
+    def shed_jobs(self, best: Best) -> Steps:
+        """Choose the tardy jobs by Moore's rule, in the best style so far and in strict order."""
+        from hybrid_sched.search.general.orders.shedding import shed
+
+        for style in dict.fromkeys([self._style, self._style._replace(patience=NEVER)]):
+            builder = partial(self._try, style=style, best=best)
+            for _ in shed(self._setting.plant, self._setting.alone, builder):
+                yield self._build_steps + RULE_STEPS
+
+    def fill_slack(self, best: Best) -> Steps:
+        """Bring the tardy jobs of the best plan forward."""
+        plant, least = self._setting.plant, self._setting.alone.least
+        for style in STRICT, STRICT._replace(patience=0):
+            builder = partial(self._try, style=style, best=best)
+            for _ in fill_slack(plant, least, best.plan, builder):
+                yield self._build_steps + RULE_STEPS
 
     def explore(self, turns: Iterable[float], best: Best, random: Random) -> Steps:
         """For as many steps as there are `turns`, climb among the rules and vary the style."""
@@ -68,7 +95,7 @@ class Leader:
             else:
                 fresh = random.random() < FRESH_RULES
                 trial = Rule.random(traits, random) if fresh else rule.varied(traits, random)
-                values = self._try(trial.order(plant, traits), self._style, best)
+                values = self._try(trial.order(plant, traits), self._style, best).values.tolist()
                 if values < rule_values:
                     rule, rule_values = trial, values
             yield self._build_steps + RULE_STEPS
@@ -87,8 +114,7 @@ class Leader:
                 self._try(walk.best.copy(), style, best)
             yield (tries + 1) * self._build_steps + CALL_STEPS
 
-    def _try(self, order: Integers, style: Style, best: Best) -> list[float]:
-        """Returns the values of their plan."""
+    def _try(self, order: Integers, style: Style, best: Best) -> Plan:
         plant, gaps = self._setting.plant, self._setting.gaps
         plan = Plan.empty(plant)
         build(plant, gaps, order, style, Floor.empty(plant, gaps), plan)
@@ -97,4 +123,4 @@ class Leader:
         values: list[float] = plan.values.tolist()
         if values < self._values:
             self._values, self._order, self._style = values, order, style
-        return values
+        return plan

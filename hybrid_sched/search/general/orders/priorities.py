@@ -87,6 +87,17 @@ def traits_of(plant: Plant, least: Integers) -> Floats:
     return np.vstack([due / span, plant.release / span, ranks / len(total)])
 
 
+def delays(plant: Plant, least: Integers, jobs: Integers, ends: Integers) -> Floats:
+    """About how long each of those jobs holds up the ones after it, in a plan with those `ends`.
+
+    It is the job's share of the plan's length, by its work at the busiest stage.
+    """
+    work = least[:, jobs] / np.diff(plant.first_machine)[:, None]
+    busiest: Floats = work[work.sum(axis=1).argmax()]
+    length = float(ends.max() - plant.release[jobs].min())
+    return busiest * length / (busiest.sum() or 1)
+
+
 class Rule(NamedTuple):
     """Jobs go by a weighted sum of their traits. Within each `window` of them, families gather."""
 

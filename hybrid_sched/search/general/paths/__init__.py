@@ -23,8 +23,9 @@ from hybrid_sched.search.lane import Steps
 STEP_WORK = 400_000
 """The places that are visited in a step."""
 
-LOAD_COST = 0.25
-"""What a tick of a stage's mean priced load counts for, beside a tick of makespan."""
+LOAD_COST, LOAD_GROWTH = 0.033, 0.6
+"""What a tick of a stage's mean priced load counts for, beside a tick of makespan. It grows by this
+power of the jobs, since the more there are, the more evenly any load can be shared out."""
 
 VISIT = 0.3
 """The moves at one stage before the next has its turn, for each job."""
@@ -43,8 +44,9 @@ def anneal(
     lines = lines_of(plant, weights, best.plan)
     chain = Chain.empty(plant, weights, lines)
     moves = max(int(VISIT * len(plant.release)), 1)
+    load_cost = LOAD_COST * len(plant.release) ** LOAD_GROWTH / width
     for heat in cooling:
-        pace = Pace(heat * weights.operation / width, LOAD_COST / width, moves, STEP_WORK)
+        pace = Pace(heat * weights.operation / width, load_cost, moves, STEP_WORK)
         to_beat = int(best.value(0))
         least, work = sweep(plant, weights, lines, chain, pace, to_beat, random)
         if least < to_beat:

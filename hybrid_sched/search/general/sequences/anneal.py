@@ -105,7 +105,7 @@ def _menu(plant: Plant, level: int) -> _Menu:
     if len(plant.wait) > 1:
         shares |= JOB_KINDS
     if len(plant.setups):
-        families = np.count_nonzero(np.bincount(plant.family))
+        families = len(np.unique(plant.family))
         shares[moves.SPLICE] = SPLICES * families // plant.wait.size
     if plant.levels[level] in (MOVED, REASSIGNED):
         shares[moves.HOME] = HOMINGS
