@@ -34,9 +34,12 @@ benchmarks: install
 	$(BIN)/python benchmarks/assignment.py $(DATA)
 	$(BIN)/python benchmarks/time_limits.py
 	$(BIN)/python benchmarks/small_shops.py
-	$(BIN)/python benchmarks/general.py $(DATA)
+	$(BIN)/python benchmarks/first_solve.py
+	$(BIN)/python benchmarks/large_shops.py
+	$(BIN)/python benchmarks/plants.py $(DATA)
 	$(BIN)/python benchmarks/planning.py
 	$(BIN)/python benchmarks/search.py $(DATA)
+	$(if $(DATA),$(BIN)/python benchmarks/general.py $(DATA))
 	$(if $(DATA),$(BIN)/python benchmarks/rivals.py $(DATA))
 	$(if $(DATA),$(BIN)/python benchmarks/aslib.py $(DATA))
 

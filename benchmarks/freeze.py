@@ -17,7 +17,7 @@ if __name__ == "__main__":
     ):
         settings = {"jobs": jobs, "classes": kind, "machines": machines}
         (shop,) = hs.generate(1, seed, due_from=low, due_to=high, **settings)
-        result = hs.solve(shop, time_limit=10)
+        result = hs.solve(shop, "search", time_limit=10)
         name = f"{kind}-n{jobs}-m{machines}-d{low * 100:.0f}-{high * 100:.0f}"
         row = {"name": name, "best": result.objective, "bound": result.bound, "machines": machines}
         row |= dict(zip(("stage1", "stage2", "due"), shop.ticks.tolist(), strict=True))

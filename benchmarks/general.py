@@ -1,58 +1,63 @@
-"""The general search on the public hybrid flow shops, and on generated plants of growing size.
+"""The general search on the public hybrid flow shops, one shop at a time on all cores.
 
-Usage: python benchmarks/general.py [FOLDER_OF_PUBLIC_DATA]
+Usage: python benchmarks/general.py FOLDER_OF_PUBLIC_DATA
 """
 
 import csv
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
-from timing import peak_gigabytes
 
 import hybrid_sched as hs
 
 SEED = 2027
-SETS = {
-    "hybrid_naderi": "naderi",
-    "hybrid_viagas": "viagas",
-    "setups_vallada": "vallada",
-    "setups_cicirello": "cicirello",
-}
+RUNS = [
+    ("hybrid_naderi", "naderi", (1, 10)),
+    ("hybrid_viagas", "viagas", (1, 10)),
+    ("setups_vallada", "vallada", (1, 10)),
+    ("setups_cicirello", "cicirello", (1, 5)),
+]
+FFSP_SHOPS, FFSP_SECONDS = 1000, 0.2
+
+
+def solved(shops, seconds):
+    """The objectives and the bounds."""
+    hs.solve(shops[0], iterations=1)  # loads the kernels
+    results = (hs.solve(shop, time_limit=seconds) for shop in shops)
+    return np.array([(result.objective, result.bound) for result in results]).T
 
 
 def public_sets(data):
-    print("| Set, 1 s each | Over the best known | Our bound, under it |\n| --- | --- | --- |")
-    for folder, format in SETS.items():
+    print("| Set | Seconds | Over the best known: mean | Sum | Better, equal, worse | Bound |")
+    print("| --- " * 6 + "|")
+    for folder, format, limits in RUNS:
         rows = list(csv.DictReader((data / folder / "best_known.csv").read_text().splitlines()))
-        results = [hs.solve(hs.Shop.read(data / folder / row["file"], format)) for row in rows]
-        best = sum(float(row["best"]) for row in rows)
-        found, bound = np.sum([(each.objective, each.bound) for each in results], axis=0)
-        print(f"| `{folder}` | {found / best - 1:.1%} | {1 - bound / best:.1%} |", flush=True)
+        shops = [hs.Shop.read(data / folder / row["file"], format) for row in rows]
+        best = np.array([float(row["best"]) for row in rows])
+        for seconds in limits:
+            found, bound = solved(shops, seconds)
+            cells = [
+                f"{np.mean((found - best) / np.maximum(best, 1)):+.2%}",
+                f"{found.sum() / best.sum() - 1:+.2%}",
+                f"{(found < best).sum()}, {(found == best).sum()}, {(found > best).sum()}",
+                f"{bound.sum() / best.sum() - 1:+.1%}",
+            ]
+            print(f"| `{folder}` | {seconds} |", " | ".join(cells), "|", flush=True)
 
 
-def sizes():
-    print(
-        "\n| Plant of 5 stages | First schedule | With `time_limit=1` | `hs.check` | Peak memory |"
-    )
+def ffsp(data):
+    print(f"\n| FFSP, {FFSP_SECONDS} s | Mean makespan | Standard error | Mean bound | Proved |")
     print("| --- " * 5 + "|")
-    for jobs in (100, 1000, 10_000, 100_000):
-        took = []
-        for shop in hs.generate_shops("plant", 3, jobs, stages=5, machines=10, seed=SEED):
-            marks = [time.perf_counter()]
-            hs.solve(shop, iterations=1)
-            marks.append(time.perf_counter())
-            result = hs.solve(shop, time_limit=1)
-            marks.append(time.perf_counter())
-            hs.check(shop, result.schedule)
-            took.append(np.diff([*marks, time.perf_counter()]))
-        cells = (f"{seconds:.3f} s |" for seconds in np.median(took, axis=0))
-        print(f"| {jobs:,} jobs |", *cells, f"{peak_gigabytes():.2f} GB |", flush=True)
+    sets = {20: hs.load_shops(data / "ffsp20.csv", "ffsp")}
+    sets |= {jobs: hs.generate_shops("ffsp", FFSP_SHOPS, jobs, seed=SEED) for jobs in (50, 100)}
+    for jobs, shops in sets.items():
+        found, bound = solved(shops, FFSP_SECONDS)
+        error, proved = found.std() / np.sqrt(len(found)), np.mean(found == bound)
+        cells = f"{found.mean():.2f} | {error:.2f} | {bound.mean():.2f} | {proved:.0%}"
+        print(f"| {jobs} jobs | {cells} |", flush=True)
 
 
 if __name__ == "__main__":
-    hs.solve(hs.generate_shops()[0], iterations=1).schedule  # noqa: B018 (loads the libraries)
-    if sys.argv[1:]:
-        public_sets(Path(sys.argv[1]))
-    sizes()
+    public_sets(Path(sys.argv[1]))
+    ffsp(Path(sys.argv[1]))

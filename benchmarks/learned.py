@@ -40,7 +40,7 @@ def quality(title, shops, search=False):
     shares = [float((count / jobs).mean()) for count in counts]
     print(f"| {title} |", *(f"{share:.2%} |" for share in shares), flush=True)
     if search:
-        found = torch.tensor([r.objective for r in hs.solve(shops, time_limit=0.1)])
+        found = torch.tensor([r.objective for r in hs.solve(shops, "search", time_limit=0.1)])
         hits, gap = (picked[0] == counts[1]).float().mean(), shares[0] - shares[1]
         return (
             f"On the paper's suite the selector hits {hits:.2%} and closes "

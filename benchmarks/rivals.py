@@ -27,7 +27,7 @@ def compare(title, problems, excess, rivals, ax):
                 if name in rivals:
                     values.append(peers.run(rivals[name], problem, limit))
                 else:
-                    values.append(hs.solve(problem, time_limit=limit).objective)
+                    values.append(hs.solve(problem, "search", time_limit=limit).objective)
     quick = np.array(found["hybrid_sched"][0.1])
     print(
         f"\n| {title} | Seconds | Over the bound | No schedule | Better, worse than ours at 0.1 s |"

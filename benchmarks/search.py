@@ -40,7 +40,7 @@ def one_by_one(problems, limit, **options):
     rows = []
     for problem in problems:
         start = time.perf_counter()
-        result = hs.solve(problem, time_limit=limit, **options)
+        result = hs.solve(problem, "search", time_limit=limit, **options)
         rows.append((result.objective, result.optimal, time.perf_counter() - start))
     values, proved, took = np.array(rows).T
     return values, int(proved.sum()), took.max()
@@ -59,7 +59,7 @@ def paper_suite():
     print(f"Best of the 20 heuristics: {np.mean(best / sizes):.2%} tardy\n")
     print("| 6,000 shops, 0.1 s | Tardy | Worse than the best of 20 | Proved | Longest call |")
     print("| --- " * 5 + "|")
-    hs.solve(shops[0])
+    hs.solve(shops[0], "search")
     for name, parts in SHOP_PARTS.items():
         with without("two_stage", parts):
             tardy, proved, longest = one_by_one(shops, 0.1)
@@ -77,7 +77,7 @@ def public(data):
     print("\n| Excess; optima found, proved |", *(f"`{f}`, {t} s |" for f, t in families.items()))
     print("| --- " * 4 + "|")
     loaded = {family: published(data, family) for family in families}
-    hs.solve(hs.AssignmentProblem([[1]]))
+    hs.solve(hs.AssignmentProblem([[1]]), "search")
     for name, parts in LOAD_PARTS.items():
         cells = []
         for family, (problems, known) in loaded.items():
@@ -91,15 +91,15 @@ def public(data):
 def huge(kind):
     if kind in KINDS:
         (problem,) = hs.generate_assignments(1, 100_000, 100, kind, seed=SEED)
-        hs.solve(hs.AssignmentProblem([[1]]))
+        hs.solve(hs.AssignmentProblem([[1]]), "search")
     else:
         settings = {"machines": 5, "classes": "dominant", "due_from": 0.2, "due_to": 0.6}
         (problem,) = hs.generate(1, SEED, jobs=100_000, **settings)
         if kind == "weighted":
             problem = replace(problem, weight=np.random.default_rng(SEED).integers(1, 11, 100_000))
-        hs.solve(hs.FlowShopProblem([1], [1], [1], 1))
+        hs.solve(hs.FlowShopProblem([1], [1], [1], 1), "search")
     start = time.perf_counter()
-    result = hs.solve(problem, time_limit=10)
+    result = hs.solve(problem, "search", time_limit=10)
     gap, took = result.objective / result.bound - 1, time.perf_counter() - start
     return f"| `{kind}` | {gap:.3%} | {took:.1f} s | {peak_gigabytes():.2f} GB |"
 

@@ -28,7 +28,8 @@ settings:
   out=             the schedule: .csv, .xlsx or .json
   gantt=           its chart: .png, .svg or .pdf
   overwrite=true   replace those files
-  time_limit=1     seconds; also method=, iterations=, seed=, model=, device=
+  time_limit=10    seconds to search; without it, about one, and always the same plan
+  method=          also iterations=, seed=, model=, device=
 """
 
 import json

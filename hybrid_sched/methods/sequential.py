@@ -80,7 +80,7 @@ def _beginning(task: Task) -> Callable[[], Search]:
 
 
 def _special_case(task: Task) -> FlowShopProblem | AssignmentProblem | None:
-    """The problem in the form that a faster engine takes, if there is one for its first objective."""
+    """The problem in the form that a faster engine takes, if its first objective has one."""
     problem, objectives = task.problem, task.objectives
     if isinstance(problem, FlowShopProblem) and objectives[0] == "tardy_jobs":
         return problem

@@ -18,7 +18,7 @@ $x^2_$;1;8,5;8.3.2027 08:00;@home
 WORDS = [
     *("solve", "flowshop", "orders.csv", "machines=Line A,Line B", "unit=hours", "decimal=,"),
     *("columns.stage1=Cut", "columns.stage2=Sew", "columns.due=Fällig", "start=2027-03-05"),
-    *("calendar.hours=08:00-16:00", "calendar.weekdays=mon-fri"),
+    *("calendar.hours=08:00-16:00", "calendar.weekdays=mon-fri", "method=search"),
 ]
 
 
@@ -72,8 +72,8 @@ def test_an_assignment_with_a_busy_machine(cli):
         "after 150 minutes, at 2027-03-01 08:30" in cli("solve", "assignment", "t.tsv", *words)[1]
     )
     assert Path("plan.csv").read_text().splitlines()[1:] == [
-        "A,1,Mill,2027-03-01 06:00,2027-03-01 08:00",
-        "B,1,Mill,2027-03-01 08:00,2027-03-01 08:30",
+        "B,1,Mill,2027-03-01 06:00,2027-03-01 06:30",
+        "A,1,Mill,2027-03-01 06:30,2027-03-01 08:30",
     ]
 
 

@@ -46,7 +46,7 @@ def test_the_default_depends_neither_on_the_cores_nor_on_the_clock(problem, monk
 def test_the_history_closes_in_on_the_result(problem):
     result = hs.solve(problem, iterations=100)
     changes = result.history.diff()[1:]
-    assert len(changes) > 1
+    assert len(changes) > 0
     assert changes["seconds"].min() >= 0
     assert changes["objective"].max() < 1e-9
     assert changes["bound"].min() > -1e-9

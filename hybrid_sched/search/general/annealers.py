@@ -43,7 +43,7 @@ PATHS, LAST_TOUCH = Phase(0.95, 1.4, 0.19), Phase(1, 0.01, 0.001)
 """For the makespan, where the fast paths apply. Temperatures are in operations' times."""
 
 FEW_JOBS, CROWDING = 20, 0.3
-"""With more jobs, moves have smaller effects, so the paths are colder by this power of the ratio."""
+"""With more jobs, a move changes less, so the paths are colder by this power of the ratio."""
 
 SHARPNESS, SHARPNESS_AFTER_QUEUES = 5.0, 25.0
 """Of the paths' weights, for an operation's time. A good plan needs a closer look."""
