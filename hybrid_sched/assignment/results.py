@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hybrid_sched.arrays import Integers
+from hybrid_sched.arrays import Floats, Integers
 from hybrid_sched.assignment.problem import AssignmentProblem
 from hybrid_sched.shop.checker import Timetable
 from hybrid_sched.shop.result import Claims, Result, checked_results, met
@@ -18,9 +18,9 @@ def checked_result(
     objective: str,
     machine: Integers,
     bound: float,
-    shortest_first: bool = False,
+    rank: Floats | None = None,
 ) -> Result:
-    """Each `machine` [jobs] runs its jobs without a break, in input order or `shortest_first`.
+    """Each `machine` [jobs] runs its jobs without a break, in input order or else by `rank`.
 
     The `bound` is that of `problem.from_zero`. The checker gets only the chosen times, and as they
     were given, since ticks for all the pairs would take longer than many a search.
@@ -28,7 +28,7 @@ def checked_result(
     # A machine that does not exist must not fail here, but be reported by the checker.
     known = np.minimum(np.maximum(machine, 0), len(problem.machines) - 1)
     work = problem.times[np.arange(len(problem)), known]
-    order = work.argsort(kind="stable") if shortest_first else slice(None)
+    order = slice(None) if rank is None else rank.argsort(kind="stable")
     in_order, free = [], problem.busy_until.tolist()
     for where, time in zip(known[order].tolist(), work[order].tolist(), strict=True):
         in_order.append(free[where] if time else 0.0)

@@ -52,9 +52,8 @@ def greedy(
 def _one_each(initial: Any, count: int) -> Sequence[Any]:
     if initial is None:
         return [None] * count
-    is_list = isinstance(initial, list | tuple) and not any(
-        isinstance(row, dict) for row in initial
-    )
+    is_list = isinstance(initial, list | tuple)
+    is_list = is_list and not any(isinstance(row, dict | tuple) for row in initial)
     plans = initial if is_list else [initial]
     if len(plans) != count:
         raise InputError(
@@ -84,7 +83,7 @@ def _special_case(task: Task) -> FlowShopProblem | AssignmentProblem | None:
     problem, objectives = task.problem, task.objectives
     if isinstance(problem, FlowShopProblem) and objectives[0] == "tardy_jobs":
         return problem
-    if isinstance(problem, AssignmentProblem) and len(objectives) == 1:
+    if isinstance(problem, AssignmentProblem):
         return problem if objectives[0] in OBJECTIVES else None
     if not isinstance(problem, Shop):
         return None

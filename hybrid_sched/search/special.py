@@ -8,6 +8,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from hybrid_sched.arrays import Floats
 from hybrid_sched.assignment.problem import AssignmentProblem
 from hybrid_sched.errors import InputError
 from hybrid_sched.search.race import Leg
@@ -16,6 +19,7 @@ from hybrid_sched.search.task import Task
 from hybrid_sched.shop.checker import Timetable
 from hybrid_sched.shop.objectives import BALANCE
 from hybrid_sched.shop.result import Problem, Result
+from hybrid_sched.shop.timing import NONE
 
 if TYPE_CHECKING:
     from hybrid_sched.search.general import GeneralSearch
@@ -30,6 +34,14 @@ def needs_general(task: Task, special: Problem) -> bool:
     pairs = special.times.size if isinstance(special, AssignmentProblem) else 0
     small = len(special) <= MAX_TIE_JOBS and pairs <= MAX_TIE_PAIRS
     return task.break_ties and small and task.objectives != (BALANCE,)
+
+
+def _ranks(task: Task, special: AssignmentProblem) -> Floats | None:
+    """By which each machine orders its jobs: as in the initial plan, or the shortest first."""
+    if task.initial is not None:
+        start = np.where(task.initial.machine == NONE, np.inf, task.initial.start)
+        return np.broadcast_to(start.T, special.times.shape)
+    return special.times if task.break_ties or len(task.objectives) > 1 else None
 
 
 class SpecialSearch:
@@ -48,7 +60,7 @@ class SpecialSearch:
         if not self._goes_on:
             yield Leg(self._engine)
             return
-        yield Leg(self._engine, *self._task.effort(0))
+        yield self._task.leg(0, self._engine)
         self._hand_over()
         if self._general is not None:
             yield from self._general.legs()
@@ -64,25 +76,27 @@ class SpecialSearch:
         task = self._task
         if self._goes_on and task.initial is not None and self._general is None:
             self._hand_over()  # however little time there was, it may not be worse than that
-        if self._general is None or self._handed_over is None:
-            return self._handed_over or self._own_result()
-        own, result = self._handed_over, self._general.result()
+        own = self._handed_over or self._own_result()
+        if self._general is None:
+            return own
+        later = self._general.result()
         if isinstance(task.problem, AssignmentProblem):
             if task.initial is None:  # its times are kept as they were given, and not in ticks
-                self._engine.offer(result.machine[0])
+                self._engine.offer(later.machine[0])
                 return self._own_result()
-            balance = task.problem.from_zero.cost(result.machine[0], BALANCE)
-            result = replace(result, scores={**result.scores, BALANCE: balance})
-        elif not own.bound <= result.objective <= own.objective and task.problem is self._special:
-            return own  # the two engines have rounded its times differently
-        bound = result.objective if own.optimal else max(own.bound, result.bound)
-        return replace(result, bound=min(bound, result.objective))
+            balance = task.problem.from_zero.cost(later.machine[0], BALANCE)
+            later = replace(later, scores={**later.scores, BALANCE: balance})
+        elif task.problem is self._special and not own.bound <= later.objective <= own.objective:
+            return own  # a flow shop has ticks of its own, and the two roundings disagree
+        bound = later.objective if own.optimal else max(own.bound, later.bound)
+        return replace(later, bound=min(bound, later.objective))
 
     def _own_result(self) -> Result:
-        task = self._task
-        shortest_first = task.break_ties and isinstance(self._special, AssignmentProblem)
-        result: Result = self._engine.result(True) if shortest_first else self._engine.result()
-        if self._special is task.problem:
+        """That of the special engine alone, for the task's problem."""
+        task, special = self._task, self._special
+        ranks = [_ranks(task, special)] if isinstance(special, AssignmentProblem) else []
+        result: Result = self._engine.result(*ranks)
+        if special is task.problem:
             return replace(result, objectives=task.objectives)
         return as_result_of(task.problem.as_shop(), result, task.objectives)
 

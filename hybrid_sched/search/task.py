@@ -10,6 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
+from hybrid_sched.search.race import Engine, Leg
 from hybrid_sched.shop.checker import Timetable
 from hybrid_sched.shop.result import Problem
 
@@ -54,12 +55,12 @@ class Task:
         staying = STAYING * (self.initial is not None)
         return tuple(dict.fromkeys(self.objectives + staying + ties * self.break_ties))
 
-    def effort(self, level: int) -> tuple[float, float, float]:
-        """The limits of that level's `Leg`, in the order of its fields."""
+    def leg(self, level: int, engine: Engine) -> Leg:
+        """That level's engine, with its part of the budget."""
         later = range(level + 1, len(self.levels))
         claims = sum(map(self._claim, later))
         share = claims / (claims + self._claim(level))
-        return self._most_steps(level), share, sum(map(self._most_steps, later))
+        return Leg(engine, self._most_steps(level), share, sum(map(self._most_steps, later)))
 
     def _claim(self, level: int) -> float:
         if level < len(self.objectives):

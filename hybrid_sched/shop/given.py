@@ -75,12 +75,11 @@ def as_initial(shop: Shop, plan: Any) -> Timetable:
     jobs, stages = Lookup("job", shop.jobs), Lookup.of_stages(shop.stages)
     machines = [Lookup("machine", stage.machines) for stage in shop.stages]
     job_names, stage_names, machine_names = (_column(frame, name).tolist() for name in _NAMED)
+    if 0 in stage_names:
+        raise InputError("The initial plan has a stage 0, but stages are numbered from 1.")
     if isinstance(plan, Result):
-        old, new = (
-            [stage.name for stage in each.stages] for each in (plan.problem.as_shop(), shop)
-        )
-        if all(old) and len(set(old)) == len(old) and set(old) & set(new):
-            stage_names = [old[number - 1] for number in stage_names]
+        now = _stages_now(plan.problem.as_shop(), shop)
+        stage_names = [now[number - 1] for number in stage_names]
     starts = _in_ticks(shop, "start", _column(frame, "start"))
 
     shape = len(shop.stages), len(shop)
@@ -96,6 +95,17 @@ def as_initial(shop: Shop, plan: Any) -> Timetable:
             raise InputError(shop.explain(breach))
         timetable.machine[stage, job], timetable.start[stage, job] = machine, start
     return timetable
+
+
+def _stages_now(earlier: Shop, shop: Shop) -> list[Any]:
+    """Each earlier stage's name, or its number if it has none or seems to have been renamed."""
+    old, new = ([stage.name for stage in each.stages] for each in (earlier, shop))
+    named = all(old) and len(set(old)) == len(old)
+    now = []
+    for place, name in enumerate(old):
+        renamed = name not in new and place < len(new) and new[place] not in old
+        now.append(name if named and not renamed else place + 1)
+    return now
 
 
 def _as_frame(schedule: Any) -> Any:
@@ -146,11 +156,15 @@ def _check_complete(shop: Shop, stage: Integers, job: Integers, machine: Integer
 def _in_ticks(shop: Shop, what: str, column: Any) -> Floats:
     """As floats, since they may lie between two ticks. Those that miss one by a slip are on it."""
     times = as_floats(f"The schedule's {what}", column)
-    if not (np.abs(times) <= MAX_TIME).all():
-        raise InputError(f"Each {what} in the schedule must be a number up to {MAX_TIME:g}.")
+    for row in np.flatnonzero(~(np.abs(times) <= MAX_TIME))[:1]:
+        raise InputError(
+            f"Each {what} in the schedule must be a number up to {MAX_TIME:g}, but its row "
+            f"{row + 1} has {times[row]:g}."
+        )
     ticks = times * float(shop.ticks.scale.per_unit)
     whole = np.rint(ticks)
-    return np.where(np.abs(ticks - whole) <= np.minimum(_FLOAT_SLIP * whole, 0.1), whole, ticks)
+    slipped = np.abs(ticks - whole) <= np.minimum(_FLOAT_SLIP * whole, 0.1)
+    return np.where(slipped | ~shop.ticks.scale.rounds(times), whole, ticks)
 
 
 def _slack(shop: Shop, ticks: Floats) -> float:

@@ -120,11 +120,16 @@ class Shop:
     @cached_property
     def ticks(self) -> ShopTicks:
         """All its times as whole numbers, as the checker and the searches take them."""
+        return self.ticks_holding()
+
+    def ticks_holding(self, *moments: Floats) -> ShopTicks:
+        """The same, in ticks that are fine enough for those moments too."""
         jobs, pins = Lookup("job", self.jobs), []
         machines = [Lookup("machine", stage.machines) for stage in self.stages]
         for job, stage, machine, start in self.pinned:
             pins.append((jobs[job], stage - 1, machines[stage - 1][machine], start))
-        return to_ticks(self.stages, self.due, self.release, self.weight, self.family, pins)
+        parts = self.stages, self.due, self.release, self.weight, self.family
+        return to_ticks(*parts, pins, moments)
 
     def as_shop(self) -> Self:
         """Itself. Every kind of problem has this method."""

@@ -89,8 +89,9 @@ def to_ticks(
     weight: Floats | None,
     family: Integers | None,
     pins: Sequence[IndexedPin],
+    others: Sequence[Floats] = (),
 ) -> ShopTicks:
-    """The parts of a `Shop`, in the coarsest ticks that hold all its times."""
+    """The parts of a `Shop`, in the coarsest ticks that hold all its times, and those `others`."""
     starts = np.array([start for *_, start in pins if start is not None], dtype=np.float64)
     moments = [starts, *_present(release), *(each for s in stages for each in _moments(s))]
     span = max(map(_largest, moments)) + sum(map(_longest_pass, stages))
@@ -102,7 +103,7 @@ def to_ticks(
     dates = np.empty(0) if due is None else due
     near = np.abs(dates) <= FAR_DUE * span
     durations = [each for s in stages for each in _present(s.times, s.wait, s.setup)]
-    scale = Scale.fit(times := [*durations, *moments, dates[near]], span)
+    scale = Scale.fit(times := [*durations, *moments, dates[near], *others], span)
     if not scale.exact:
         scale = Scale.of_fractions(times, span) or scale
     if not scale.exact:

@@ -106,3 +106,41 @@ def test_a_wrong_initial_plan_is_explained():
         hs.solve(shop, initial=plan.drop(columns="start"))
     with pytest.raises(hs.InputError, match="for each of the 2 problems"):
         hs.solve([shop, shop], initial=plan)
+
+
+@pytest.mark.parametrize("unit", [1, np.pi])
+def test_cancelling_the_job_with_the_finest_time_moves_no_other(unit):
+    first, second, due = np.random.default_rng(0).integers([[1], [1], [300]], 400, (3, 30)) * unit
+    first, due = np.append(0.5 * unit, first[1:]), np.append(0, 50 * due[1:])
+
+    def shop(kept):
+        stages = [hs.Stage(first[kept]), hs.Stage(second[kept], machines=3)]
+        return hs.Shop(stages, due=due[kept], jobs=np.arange(30)[kept].tolist())
+
+    before = hs.solve(shop(slice(None)), iterations=100)
+    after = hs.solve(shop(slice(1, None)), initial=before, iterations=100)
+    assert (after.machine == before.machine[:, 1:]).all()
+    assert after.start == pytest.approx(before.start[:, 1:], abs=1e-6)
+
+
+@pytest.mark.parametrize("objective", ["makespan", "balance"])
+@pytest.mark.parametrize("seed", range(5))
+def test_an_optimal_assignment_with_rounded_times_stays_as_it_is(objective, seed):
+    problem = hs.AssignmentProblem(np.random.default_rng(seed).integers(1, 12, (12, 3)) * 2**0.5)
+    before = hs.solve(problem, "search", objective=objective)
+    after = hs.solve(problem, objective=objective, initial=before)
+    assert before.optimal
+    assert (after.machine == before.machine).all()
+    assert after.start == pytest.approx(before.start, abs=1e-6)
+
+
+def test_a_renamed_stage_keeps_its_plan_and_a_stage_0_is_refused():
+    times = np.random.default_rng(0).integers(1, 20, (2, 12))
+    old, new = (
+        hs.Shop([hs.Stage(times[0], 2, name="cut"), hs.Stage(times[1], 3, name=name)], [999] * 12)
+        for name in ("sew", "sewing")
+    )
+    before = hs.solve(old, "search", seed=1, objective="flow_time", iterations=20)
+    assert hs.solve(new, initial=before).schedule.equals(before.schedule)
+    with pytest.raises(hs.InputError, match="numbered from 1"):
+        hs.solve(new, initial=before.schedule.eval("stage = stage - 1"))

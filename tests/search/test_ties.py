@@ -86,3 +86,11 @@ def test_each_machine_of_a_large_assignment_runs_its_shortest_jobs_first(objecti
     schedule = hs.solve(problem, objective=objective, iterations=30).schedule
     lengths = (schedule["end"] - schedule["start"]).groupby(schedule["machine"])
     assert lengths.diff().min() > 0
+
+
+def test_an_assignment_keeps_its_proof_beside_a_second_objective():
+    problem = hs.AssignmentProblem(np.random.default_rng(0).integers(1, 100, (300, 20)))
+    lists = ["makespan"], ["makespan", "flow_time"]
+    alone, both = (hs.solve(problem, "search", objective=each) for each in lists)
+    assert both.objective == both.bound == alone.objective
+    assert both.scores["flow_time"] < alone.scores["flow_time"]

@@ -72,3 +72,8 @@ def test_rounded_times_survive_the_way_through_a_schedule():
             shop := hs.Shop(stages, random.random(5) * 5, random.random(5)), iterations=9
         )
         assert hs.check(shop, result.schedule).scores == pytest.approx(result.scores)
+
+
+def test_a_time_that_is_nearly_a_simple_fraction_passes_its_own_check():
+    problem = hs.AssignmentProblem([[7 * np.pi]])
+    assert hs.check(problem, hs.solve(problem).schedule).objective == pytest.approx(7 * np.pi)

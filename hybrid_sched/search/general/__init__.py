@@ -3,7 +3,6 @@
 Each level of its task has a leg of its own, in which the earlier levels may not get worse.
 """
 
-import math
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -12,7 +11,7 @@ import numpy as np
 from hybrid_sched.arrays import Integers
 from hybrid_sched.errors import InputError
 from hybrid_sched.search.general.best import Best
-from hybrid_sched.search.general.home import at_home, repairs
+from hybrid_sched.search.general.home import at_home, in_common_ticks, repairs
 from hybrid_sched.search.general.level import LevelSearch
 from hybrid_sched.search.general.plan import Plan
 from hybrid_sched.search.general.plant import STAGE, plant_of, useful_machines, weight_unit
@@ -48,12 +47,15 @@ class GeneralSearch:
     """
 
     def __init__(self, task: Task, found: Timetable | None = None) -> None:
-        self._task, ticks = task, task.problem.as_shop().ticks
+        shop, initial = task.problem.as_shop(), task.initial
+        self._task, ticks = task, shop.ticks
         _check_size(ticks)
-        given = [plan.machine for plan in (task.initial, found) if plan is not None]
+        if initial is not None:
+            ticks, initial = in_common_ticks(shop, initial)
+        given = [plan.machine for plan in (initial, found) if plan is not None]
         plant = plant_of(ticks, task.levels, np.max(given, axis=(0, 2)) + 1 if given else 0)
-        if task.initial is not None:
-            plant = at_home(plant, task.initial)
+        if initial is not None:
+            plant = at_home(plant, initial, ticks.scale)
         tools = tools_for(ticks, task.objectives[0] if found is None else None)
         self._setting = setting = Setting(ticks, plant, tools, len(task.objectives))
         self._best = best = Best(Plan.empty(plant), setting.alone.values.copy())
@@ -64,16 +66,15 @@ class GeneralSearch:
             next(Leader(setting).try_classics(best))
         else:
             best.offer(timed(plant, found.machine + plant.first_machine[:-1, None], found.start))
-        if task.initial is not None:
-            for plan in repairs(plant, task.initial, best.plan):
-                best.offer(plan)
+        self._repairs = [] if initial is None else list(repairs(plant, initial, best.plan))
+        for plan in self._repairs:
+            best.offer(plan)
 
     def legs(self) -> Iterator[Leg]:
         for level in range(self._first_leg, len(self._task.levels)):
             if not self._best.closed(level):
                 engine = LevelSearch(self._setting, self._best, level)
-                limits = (math.inf,) if self._setting.settles(level) else self._task.effort(level)
-                yield Leg(engine, *limits)
+                yield Leg(engine) if self._setting.settles(level) else self._task.leg(level, engine)
 
     def repaired(self) -> Integers:
         """Each job's first machine in the initial plan, or in the best so far if it has none."""
@@ -87,13 +88,26 @@ class GeneralSearch:
         return self._in_units(value), self._in_units(bound)
 
     def result(self) -> Result:
-        plan, plant, ticks = self._best.plan, self._setting.plant, self._setting.ticks
         if not self._best.feasible:
             raise InputError(self._why_none())
+        plan, plant, ticks = self._worth_moving_to(), self._setting.plant, self._setting.ticks
         bound, proved = self.standing()[1], self._best.closed(0)
         claims = Claims.one(self._task.problem, "search", bound, ticks.scale.per_unit, proved)
         timetable = Timetable(plan.machine - plant.first_machine[:-1, None], plan.start)
         return checked_results(claims, self._task.objectives, ticks, timetable)[0]
+
+    def _worth_moving_to(self) -> Plan:
+        """The best plan, unless it beats one that moves less only by the rounding of its times."""
+        best, setting, asked = self._best.plan, self._setting, 1 + self._setting.asked
+        if not setting.plant.home_slip:
+            return best
+        rounding = setting.plant.home_slip * setting.units / setting.units[0]
+        as_good = [
+            plan
+            for plan in (best, *self._repairs)
+            if plan.values[0] == 0 and (plan.values <= best.values + rounding)[:asked].all()
+        ]
+        return min(as_good, key=lambda plan: plan.values[asked:].tolist())
 
     def _in_units(self, value: float) -> float:
         """The first objective's value, from ticks and whole weights."""

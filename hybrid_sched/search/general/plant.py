@@ -42,6 +42,7 @@ class Plant(NamedTuple):
     price: Reals  # [machines]: what a tick of each is worth; 1 on average at each stage
     home_machine: IntTable  # [stages, jobs] in the initial plan, or `NONE`; no rows without a plan
     home_start: IntTable
+    home_slip: int = 0  # a start within this many ticks of home has not moved
 
 
 def plant_of(shop: ShopTicks, levels: tuple[str, ...], in_use: Integers | int = 0) -> Plant:

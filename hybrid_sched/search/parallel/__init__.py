@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from hybrid_sched.arrays import Integers
+from hybrid_sched.arrays import Floats, Integers
 from hybrid_sched.assignment.prices import LEVELS
 from hybrid_sched.assignment.problem import AssignmentProblem
 from hybrid_sched.assignment.results import checked_result
@@ -70,9 +70,10 @@ class ParallelSearch:
         zero = 0 if self._state.squared else self._problem.first_free
         return zero + best.value, zero + min(best.bound, best.value)
 
-    def result(self, shortest_first: bool = False) -> Result:
+    def result(self, rank: Floats | None = None) -> Result:
+        """Each machine runs its jobs in input order, or by their `rank` there: [jobs, machines]."""
         best, objective = self._state.best, self._state.objective
         bound = best.value if best.closed else best.bound
-        return checked_result(
-            self._problem, "search", objective, best.solution, bound, shortest_first
-        )
+        if rank is not None:
+            rank = rank[np.arange(len(rank)), best.solution]
+        return checked_result(self._problem, "search", objective, best.solution, bound, rank)

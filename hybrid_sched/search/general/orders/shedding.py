@@ -29,6 +29,7 @@ def shed(plant: Plant, alone: Alone, build: Callable[[Integers], Plan]) -> Itera
         late_by = np.maximum(end - plant.due[kept], 0)
         if not late_by.any():
             return
+        # Up to each late job, some work must go. A job of which any part must go is dropped.
         work = np.ceil(delays(plant, alone.least, kept, end)).astype(np.int64)
         room = (work.cumsum() - CAUTION * late_by).clip(min=0).astype(np.int64)
         stays = fractional(work, room, plant.weight[kept]) >= 1

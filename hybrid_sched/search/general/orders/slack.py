@@ -37,29 +37,32 @@ def fill_slack(plant: Plant, least: Integers, plan: Plan, build: Builder) -> Ite
         end = build(np.append(order, tardy)).end
         yield
         late = np.flatnonzero(end[order] > plant.due[order])
-        if not len(late) or not len(rest):
-            break
-        unchanged = 2 * max(unchanged, int(late[-1]) + 1)
-
-    if not len(late):
-        yield from _fill(plant, least, order, tardy, end, build)
+        if not len(late):
+            yield from _fill(plant, least, order, tardy, end, build)
+        if not (len(late) and len(rest)):
+            return
+        unchanged = 2 * max(unchanged, int(late[-1]) + 1)  # well past the last that is late
 
 
 def _fill(
     plant: Plant, least: Integers, order: Integers, tardy: Integers, end: Integers, build: Builder
 ) -> Iterator[None]:
-    """Put the tardy jobs into the order, and move them back for as long as another job is late."""
-    work = delays(plant, least, np.arange(len(end)), end)
-    tardy = tardy[np.argsort(-plant.weight[tardy] / (1 + work[tardy]), kind="stable")]
-    needed = np.append(0, work[tardy].cumsum())
-    released = np.searchsorted(np.maximum.accumulate(end[order]), plant.release[tardy])
-    room = (plant.due - end)[order]  # for the work of the tardy jobs that come before each
+    """Put the tardy jobs into the order, and move them back for as long as another job is late.
+
+    Each job of the order has `room` for so much delay from the tardy jobs that go before it.
+    """
+    delay = delays(plant, least, np.arange(len(end)), end)
+    tardy = tardy[np.argsort(-plant.weight[tardy] / (1 + delay[tardy]), kind="stable")]
+    delay_of_first = np.append(0, delay[tardy].cumsum())  # by the number of tardy jobs
+    place_at_release = np.searchsorted(np.maximum.accumulate(end[order]), plant.release[tardy])
+    room = (plant.due - end)[order]
     for attempt in range(FILLINGS):
-        room = np.minimum.accumulate(room[::-1])[::-1]
-        place = np.maximum(np.searchsorted(room, needed[1:]), released)
+        room = np.minimum.accumulate(room[::-1])[::-1]  # a delay is passed on to all later jobs
+        place = np.maximum(np.searchsorted(room, delay_of_first[1:]), place_at_release)
         late_by = (build(np.insert(order, place, tardy)).end - plant.due)[order]
         yield
         if late_by.max() <= 0:
             return
-        taken = needed[np.searchsorted(np.sort(place), np.arange(len(order)), side="right")]
-        room = np.where(late_by > 0, taken - late_by * RETREAT**attempt, room)
+        tardy_before = np.searchsorted(np.sort(place), np.arange(len(order)), side="right")
+        less_room = delay_of_first[tardy_before] - late_by * RETREAT**attempt
+        room = np.where(late_by > 0, less_room, room)

@@ -77,8 +77,9 @@ def anneal(
 ) -> Steps:
     """Start from the best plan, and take a step at each acceptance of the `cooling`."""
     plant, plan = setting.plant, best.plan
-    staying = MOVED in plant.levels[: level + 1]
-    hold = np.where(plan.start == plant.home_start, plan.start, 0) if staying else None
+    hold = None
+    if MOVED in plant.levels[: level + 1]:
+        hold = np.where(np.abs(plan.start - plant.home_start) <= plant.home_slip, plan.start, 0)
     sequences = sequences_of(plant, plan.machine, plan.start, hold)
     retime(plant, sequences)
     edits, menu, thermostat = Edits.empty(plant, sequences), _menu(plant, level), Thermostat()

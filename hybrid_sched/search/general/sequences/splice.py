@@ -25,24 +25,31 @@ def spliced(
     plant: Plant, sequences: Sequences, first: Block, machine: int, aim: int, random: Random
 ) -> tuple[Block, Block]:
     """A block that begins with `first`, and a place for it on that machine near `aim`."""
-    own, least = first, NEVER
+    block = _best_block(plant, sequences, first, random)
+    low, high = span(sequences, machine)
+    low, high, last = max(low, aim - REACH), min(high, aim + REACH), block.place + block.length - 1
+    chosen, least = aim, NEVER
+    for _ in range(PLACES):
+        place = low + below(random, high - low + 1)
+        added = _setup(plant, sequences, machine, place - 1, block.place)
+        added += _relink(plant, sequences, machine, last, place)
+        is_there = block.place <= place <= last + 1  # places run through all the machines
+        if added < least and not is_there:
+            chosen, least = place, added
+    return block, Block(machine, chosen, 0)
+
+
+@helper
+def _best_block(plant: Plant, sequences: Sequences, first: Block, random: Random) -> Block:
+    """One that leaves little setup behind when it is taken out."""
+    block, least = first, NEVER
     room = min(span(sequences, first.machine)[1] - first.place, LONGEST)
     for _ in range(LENGTHS):
         length = 1 + int(room * random.random() ** 2)
         added = _relink(plant, sequences, first.machine, first.place - 1, first.place + length)
         if added < least:
-            own, least = Block(first.machine, first.place, length), added
-
-    low, high = span(sequences, machine)
-    low, high, last = max(low, aim - REACH), min(high, aim + REACH), own.place + own.length - 1
-    chosen, least = aim, NEVER
-    for _ in range(PLACES):
-        place = low + below(random, high - low + 1)
-        added = _setup(plant, sequences, machine, place - 1, own.place)
-        added += _relink(plant, sequences, machine, last, place)
-        if added < least and not own.place <= place <= last + 1:
-            chosen, least = place, added
-    return own, Block(machine, chosen, 0)
+            block, least = Block(first.machine, first.place, length), added
+    return block
 
 
 @helper

@@ -107,7 +107,8 @@ def _retime_machine(plant: Plant, sequences: Sequences, machine: int, changed: i
 def _count_move(plant: Plant, sequences: Sequences, row: int, stage: uint64, job: uint64) -> None:
     op, home = sequences.ops[uint64(row)], plant.home_machine[stage, job]
     reassigned = home != NONE and op[MACHINE] != home
-    moved = reassigned or (home != NONE and op[START] != plant.home_start[stage, job])
+    shift = abs(op[START] - plant.home_start[stage, job])
+    moved = reassigned or (home != NONE and shift > plant.home_slip)
     sequences.totals[IS_MOVED] += moved - op[IS_MOVED]
     sequences.totals[IS_REASSIGNED] += reassigned - op[IS_REASSIGNED]
     op[IS_MOVED], op[IS_REASSIGNED] = moved, reassigned
