@@ -35,11 +35,11 @@ class Phase(NamedTuple):
     cold: float = 1
 
 
-RULES, ORDERS, SEQUENCES = Phase(0.05), Phase(0.3, 0.2, 0.01), Phase(1, 0.08, 0.013)
+RULES, ORDERS, SEQUENCES = Phase(0.05), Phase(0.3, 0.2, 0.01), Phase(1, 0.11, 0.018)
 """For any shop: random rules of priority, then the order that they give, then the sequences."""
 
 QUEUES, PATHS_AFTER_QUEUES = Phase(0.7, 0.08, 0.01), Phase(0.9, 0.2, 0.02)
-PATHS, LAST_TOUCH = Phase(0.95, 1.4, 0.19), Phase(1, 0.01, 0.001)
+PATHS, LAST_TOUCH = Phase(0.95, 1.2, 0.2), Phase(1, 0.01, 0.001)
 """For the makespan, where the fast paths apply. Temperatures are in operations' times."""
 
 FEW_JOBS, CROWDING = 20, 0.3
@@ -50,6 +50,9 @@ SHARPNESS, SHARPNESS_AFTER_QUEUES = 5.0, 25.0
 
 CYCLE_OPERATIONS, GROWTH = 10, 1.2
 """The first cycle has a step for this many operations, squared. Each is this much longer."""
+
+PATIENCE_WITH_SETUPS = 10
+"""The paths' cycles are this much longer where the order on each machine matters too."""
 
 HEAT_SPREAD = 2.5
 """Later cycles of the sequences are up to this many times hotter or colder, to suit any shop."""
@@ -107,8 +110,9 @@ class Annealers:
                 yield from self._leader.explore(_cooling(lane, RULES, length), best, lane.random)
                 if self._setting.operations > MAX_SEQUENCED:
                     continue
-                cooling = _hasty_cooling(lane, ORDERS, length, 1)
-                yield from self._leader.anneal(cooling, best, lane.random)
+                if len(self._setting.plant.machines) > 1:  # or else the order is the sequence
+                    cooling = _hasty_cooling(lane, ORDERS, length, 1)
+                    yield from self._leader.anneal(cooling, best, lane.random)
             yield from self._sequences(best, lane, _hasty_cooling(lane, SEQUENCES, length, heat))
 
     def plain(self, best: Best, lane: Lane) -> Steps:
@@ -123,6 +127,8 @@ class Annealers:
 
     def _lengths_and_heats(self, lane: Lane) -> Iterator[tuple[float, float]]:
         length, heat = 1 + (self._setting.operations / CYCLE_OPERATIONS) ** 2, 1.0
+        if self._weights is not None and len(self._setting.plant.setups):
+            length *= PATIENCE_WITH_SETUPS
         while True:
             yield length, heat
             length *= GROWTH

@@ -26,8 +26,9 @@ from hybrid_sched.search.general.rules import fit, setup_for
 from hybrid_sched.search.general.thermostat import accepts
 from hybrid_sched.shop.timing import NONE
 
-MACHINES, LENGTH, LENGTH_WITH_SETUPS = 3, 2, 5
-"""A move takes jobs from up to this many machines, and up to this many in a row from each."""
+MACHINES, LENGTH = (3, 5), 2
+"""A move takes jobs from up to half of a stage's machines, within these limits, and up to this many
+in a row from each."""
 
 SAME_TIME = 0.6
 """The share of those rows that are as far along their line as the first."""
@@ -62,7 +63,7 @@ class Chain(NamedTuple):
     @classmethod
     def empty(cls, plant: Plant, weights: Weights, lines: Lines) -> "Chain":
         machine = weights.choices[..., 0].copy()  # which holds for the operations that take no time
-        out = np.zeros(MACHINES * LENGTH_WITH_SETUPS, np.int64)
+        out = np.zeros(MACHINES[1] * LENGTH, np.int64)
         saved = np.empty_like(lines.job), np.full_like(lines.length, NONE)
         return cls(np.zeros(1, np.int64), out, *saved, plant.release.copy(), machine, 0 * machine)
 
@@ -82,10 +83,10 @@ def _take_out(
     """Returns how many jobs are out."""
     first, machines = plant.first_machine[stage], plant.first_machine[stage + 1]
     machine, along, out = first + below(random, machines - first), random.random(), 0
-    longest = LENGTH_WITH_SETUPS if len(plant.setups) else LENGTH
-    for _ in range(1 + below(random, MACHINES)):
+    most = min(max((machines - first) // 2, MACHINES[0]), MACHINES[1])
+    for _ in range(1 + below(random, most)):
         count, line = lines.length[machine], lines.job[machine]
-        length = min(count, 1 + below(random, longest))
+        length = min(count, 1 + below(random, LENGTH))
         gap = int(
             (along if random.random() < SAME_TIME else random.random()) * (count - length + 1)
         )
@@ -134,6 +135,17 @@ def _best_gap(
 
 
 @helper
+def _added_setup(plant: Plant, lines: Lines, machine: int, gap: int, job: int) -> int:
+    line, first_family = lines.job[machine], plant.machines[machine, SET_UP_FOR]
+    family, follower = plant.family[line[gap - 1]] if gap else first_family, line[gap]
+    added = setup_for(plant, machine, family, job)
+    if follower != NONE:
+        added += setup_for(plant, machine, plant.family[job], follower)
+        added -= setup_for(plant, machine, family, follower)
+    return added
+
+
+@helper
 def _put_back(
     plant: Plant,
     weights: Weights,
@@ -153,6 +165,7 @@ def _put_back(
         if cost >= least:
             break
         gap, added = _best_gap(plant, weights, lines, stage, machine, job)
+        cost += load_cost * plant.price[machine] * _added_setup(plant, lines, machine, gap, job)
         cost += np.log1p(max(added / total, 0.0)) / weights.sharpness
         visited += (lines.length[machine] + 8) * (4 if plant.machines[machine, FAMILIES] else 1)
         if cost < least:

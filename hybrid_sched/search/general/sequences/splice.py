@@ -13,10 +13,10 @@ from hybrid_sched.search.general.sequences.edits import Block, span
 from hybrid_sched.search.general.sequences.state import FAMILY, JOB, SETUP, Sequences
 from hybrid_sched.ticks import NEVER
 
-LENGTHS, PLACES = 4, 12
+LENGTHS, PLACES = 3, 10
 """So many lengths are drawn for the block, and for the best of them so many places."""
 
-LONGEST, REACH = 24, 40
+LONGEST, REACH = 12, 12
 """The most operations in the block, and how far from the place aimed at it may go."""
 
 
