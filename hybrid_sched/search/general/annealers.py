@@ -35,8 +35,11 @@ class Phase(NamedTuple):
     cold: float = 1
 
 
-RULES, ORDERS, SEQUENCES = Phase(0.05), Phase(0.3, 0.2, 0.01), Phase(1, 0.11, 0.018)
+RULES, ORDERS, SEQUENCES = Phase(0.05), Phase(0.3, 0.2, 0.01), Phase(1, 0.1, 0.008)
 """For any shop: random rules of priority, then the order that they give, then the sequences."""
+
+ONE_MACHINE = Phase(1, 0.13, 0.025)
+"""In place of the last two. There the order is the sequence, and its moves are quick."""
 
 QUEUES, PATHS_AFTER_QUEUES = Phase(0.7, 0.08, 0.01), Phase(0.9, 0.2, 0.02)
 PATHS, LAST_TOUCH = Phase(0.95, 1.2, 0.2), Phase(1, 0.01, 0.001)
@@ -48,7 +51,7 @@ FEW_JOBS, CROWDING = 20, 0.3
 SHARPNESS, SHARPNESS_AFTER_QUEUES = 5.0, 25.0
 """Of the paths' weights, for an operation's time. A good plan needs a closer look."""
 
-CYCLE_OPERATIONS, GROWTH = 10, 1.2
+CYCLE_OPERATIONS, GROWTH = 10, 1.5
 """The first cycle has a step for this many operations, squared. Each is this much longer."""
 
 PATIENCE_WITH_SETUPS = 10
@@ -101,6 +104,7 @@ class Annealers:
         return fork
 
     def cycles(self, best: Best, lane: Lane) -> Steps:
+        phase = ONE_MACHINE if len(self._setting.plant.machines) == 1 else SEQUENCES
         for length, heat in self._lengths_and_heats(lane):
             if self._weights is not None:
                 yield from self._fast_cycle(self._weights, best, lane, length)
@@ -110,10 +114,10 @@ class Annealers:
                 yield from self._leader.explore(_cooling(lane, RULES, length), best, lane.random)
                 if self._setting.operations > MAX_SEQUENCED:
                     continue
-                if len(self._setting.plant.machines) > 1:  # or else the order is the sequence
+                if phase is not ONE_MACHINE:
                     cooling = _hasty_cooling(lane, ORDERS, length, 1)
                     yield from self._leader.anneal(cooling, best, lane.random)
-            yield from self._sequences(best, lane, _hasty_cooling(lane, SEQUENCES, length, heat))
+            yield from self._sequences(best, lane, _hasty_cooling(lane, phase, length, heat))
 
     def plain(self, best: Best, lane: Lane) -> Steps:
         """Only the sequences, which need no opening."""
