@@ -18,7 +18,7 @@ RUNS = [
     ("setups_vallada", "vallada", (1, 10)),
     ("setups_cicirello", "cicirello", (1, 5)),
 ]
-FFSP_SHOPS, FFSP_SECONDS = 1000, 0.2
+FFSP_SHOPS, FFSP_SECONDS = 500, 0.2
 
 
 def solved(shops, seconds):

@@ -123,7 +123,14 @@ class Shop:
         return self.ticks_holding()
 
     def ticks_holding(self, *moments: Floats) -> ShopTicks:
-        """The same, in ticks that are fine enough for those moments too."""
+        """Its `ticks`, made finer where that is needed.
+
+        Args:
+            moments: Arrays of further times that they should hold.
+
+        Returns:
+            All its times as whole numbers.
+        """
         jobs, pins = Lookup("job", self.jobs), []
         machines = [Lookup("machine", stage.machines) for stage in self.stages]
         for job, stage, machine, start in self.pinned:

@@ -1,5 +1,7 @@
 """Starting from a plan, and staying near it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import plain_shop
@@ -144,3 +146,10 @@ def test_a_renamed_stage_keeps_its_plan_and_a_stage_0_is_refused():
     assert hs.solve(new, initial=before).schedule.equals(before.schedule)
     with pytest.raises(hs.InputError, match="numbered from 1"):
         hs.solve(new, initial=before.schedule.eval("stage = stage - 1"))
+
+
+def test_it_shows_the_way_through_the_pins_of_a_tight_plan():
+    for shop in hs.generate_shops("identical", count=3, jobs=30, machines=2, seed=11):
+        plan = hs.solve(shop, iterations=100)
+        pinned = replace(shop, pinned=plan.schedule.query("stage == 3"))
+        assert hs.solve(pinned, initial=plan, iterations=1).objective == plan.objective

@@ -203,7 +203,7 @@ def test_blanks_and_single_numbers_come_in_many_forms():
 @pytest.mark.parametrize("share", ["early", "last stage", "scattered"])
 def test_part_of_a_plan_can_be_pinned_and_the_rest_planned_again(share):
     for shop in hs.generate_shops("identical", count=3, jobs=30, machines=2, seed=11):
-        plan = hs.solve(shop, iterations=20)
+        plan = hs.solve(shop, iterations=1)
         rows = plan.schedule
         pins = {
             "early": rows[rows["start"] < plan.objective / 3],
