@@ -10,6 +10,7 @@ import numpy as np
 
 from hybrid_sched.arrays import Integers
 from hybrid_sched.errors import InputError
+from hybrid_sched.flowshop.problem import FlowShopProblem
 from hybrid_sched.search.general.best import Best
 from hybrid_sched.search.general.home import at_home, in_common_ticks, repairs
 from hybrid_sched.search.general.level import LevelSearch
@@ -21,6 +22,7 @@ from hybrid_sched.search.general.tools import Tools, tools_for
 from hybrid_sched.search.race import Leg
 from hybrid_sched.search.task import ALWAYS_PROVED, Task
 from hybrid_sched.shop.checker import Breach, Timetable
+from hybrid_sched.shop.model import Shop
 from hybrid_sched.shop.objectives import BALANCE
 from hybrid_sched.shop.result import Claims, Result, checked_results
 from hybrid_sched.shop.timing import NONE, ShopTicks
@@ -31,12 +33,18 @@ MAX_OPERATIONS, MAX_PAIRS = 10**7, 10**9
 
 def compile_for(task: Task, after_special: bool) -> None:
     """Compile the optional parts that the task needs, if they are not cached."""
-    if after_special:
-        # Orders bring tardy jobs forward, and place new jobs in an initial plan for `balance`.
-        orders = task.objectives[0] in ("tardy_jobs", BALANCE)
-        Tools(exact=len(task.problem) <= ALWAYS_PROVED, orders=orders).compile()
-    else:
-        tools_for(task.problem.as_shop().ticks, task.objectives[0]).compile()
+    problem, objective = task.problem, task.objectives[0]
+    if not after_special:
+        tools_for(problem.as_shop().ticks, objective).compile()
+        return
+    if isinstance(problem, Shop):
+        operations = problem.ticks.operations
+    else:  # making its ticks would take time, and could fail
+        operations = len(problem) * (2 if isinstance(problem, FlowShopProblem) else 1)
+    exact = operations <= ALWAYS_PROVED
+    # Orders bring tardy jobs forward, and place new jobs in an initial plan for `balance`.
+    settles_ties = exact and task.initial is None
+    Tools(exact, orders=objective in ("tardy_jobs", BALANCE) and not settles_ties).compile()
 
 
 class GeneralSearch:
