@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# Ray, which the tests use, has no build for Python 3.15 yet.
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
@@ -6,8 +7,8 @@ PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
 install: .venv/.installed
 
-.venv/.installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
+.venv/.installed: pyproject.toml constraints.txt .python-version
+	$(PYTHON) -m venv --clear .venv
 	$(PIP) --editable ".[dev]"
 	touch $@
 

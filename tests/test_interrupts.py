@@ -21,6 +21,14 @@ LOAD = hs.AssignmentProblem(RANDOM.random((200, 12)))
 SHOP = hs.FlowShopProblem(*RANDOM.uniform(1, [[20], [99], [1500]], (3, 150)), 5, RANDOM.random(150))
 
 
+@pytest.fixture(autouse=True)
+def listening():
+    """A test run that a shell has put in the background would ignore Ctrl-C, and so never end."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 @pytest.fixture
 def ctrl_c(monkeypatch):
     """It is pressed when a method has looked at its clock a hundred times."""
@@ -100,7 +108,9 @@ def work(_):
 here = work(0)
 with multiprocessing.get_context("fork").Pool(1) as pool:
     assert pool.map_async(work, [0]).get(timeout=100) == [here]
-loader = torch.utils.data.DataLoader([0], num_workers=1, collate_fn=work, timeout=100)
+loader = torch.utils.data.DataLoader(
+    [0], num_workers=1, collate_fn=work, timeout=100, multiprocessing_context="fork"
+)
 assert list(loader) == [here]
 """
 

@@ -102,7 +102,7 @@ def _pass_stage(line: _Line, stage: int, queue: IntTable, first: int) -> None:
 
 @kernel
 def _trace(line: _Line, order: Ints, machine: IntTable, rank: IntTable) -> None:
-    first, job_bits = line.machines.max(), (1 << line.bits) - 1
+    first, job_bits = int(line.machines.max()), (1 << line.bits) - 1
     queue = np.zeros((first + len(order), 1), np.int64)
     for place, job in enumerate(order):
         queue[first + place, 0] = job
@@ -146,7 +146,7 @@ def _step(
     random: Random,
 ) -> tuple[float, int]:
     """Returns the energy of `order`, and the least makespan. If that is new, `found` has it."""
-    first, jobs = line.machines.max(), len(order)
+    first, jobs = int(line.machines.max()), len(order)
     queue = np.zeros((first + jobs, CANDIDATES), np.int64)
     moves = np.zeros((CANDIDATES, 3), np.int64)
     for _ in range(rounds):

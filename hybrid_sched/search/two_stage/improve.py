@@ -61,10 +61,10 @@ def _attempt(
     """Anneal the last `length` jobs of an on-time sequence, adding jobs for as long as it works."""
     head, tail = sequence[:-length], sequence[-length:]
     machine, _, start = dispatch(jobs, head, False)
-    clock, free = jobs.stage1[head].sum(), np.zeros(jobs.machines, np.int64)
-    np.maximum.at(free, machine, start + jobs.stage2[head])
-    free = np.sort(np.maximum(free - clock, 0))
-    room = room - [clock, jobs.stage2[head].sum()]
+    clock, ends = int(jobs.stage1[head].sum()), np.zeros(jobs.machines, np.int64)
+    np.maximum.at(ends, machine, start + jobs.stage2[head])
+    free = np.sort(np.maximum(ends - clock, 0))
+    room = room - np.array([clock, jobs.stage2[head].sum()], np.int64)
 
     time = blend * jobs.stage1 + (1 - blend) * jobs.stage2 / jobs.machines
     price = time / jobs.weight * random.uniform(1, 1.3, len(time))
