@@ -1,13 +1,31 @@
 """The error for bad input, and the checks that every layer shares."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from numbers import Integral, Real
 
 
 class InputError(ValueError):
     """Something that the caller gave cannot be used. The message says what, and the remedy."""
+
+
+class Question(InputError):
+    """The input can be read in more than one way, and a setting would say which.
+
+    Attributes:
+        answer: The likeliest such settings, as they are typed on the command line.
+    """
+
+    def __init__(self, message: str, answer: Mapping[str, str] | None = None) -> None:
+        super().__init__(message)
+        self.answer = dict(answer or {})
+
+
+def located(place: str, error: InputError) -> InputError:
+    """The same error or question, with the place that it is about."""
+    message = f"{place}: {error}"
+    return Question(message, error.answer) if isinstance(error, Question) else InputError(message)
 
 
 def unknown(what: str, name: object, valid: Iterable[str]) -> InputError:

@@ -99,12 +99,12 @@ class AssignmentProblem:
         busy_until: Any = None,
         **settings: Any,
     ) -> Self:
-        """From a CSV, TSV or xlsx file, or a DataFrame, with a column for each machine.
+        """From a file or a DataFrame with a column for each machine.
 
         Args:
             path: The file or the DataFrame.
             format: `braun`, `fanjul` or `pcmax`, for a benchmark file in place of a table.
-            machines: The columns that are machines.
+            machines: The columns that are machines; or, with one column of times, their number.
             busy_until: When they fall free, in their order or by name.
             settings: `sheet`, `columns`, `unit`, `start`, `calendar` and the others of
                 `hybrid-sched solve`. Those with a dot there are dicts here.
@@ -113,15 +113,14 @@ class AssignmentProblem:
             The problem, which remembers the table's dates and names for its results.
 
         Raises:
-            InputError: If the file cannot be read, or could be read in two ways.
+            InputError: If the file cannot be read, could be read in two ways, or has what only a
+                `Shop` can hold, such as due dates.
         """
         if format in (None, "table"):
-            from hybrid_sched.planning.assignment import read_assignment
+            from hybrid_sched.planning.special_cases import read_assignment
 
-            arguments, remembered = read_assignment(path, machines, busy_until, settings)
-            problem = cls(**arguments)
-            set_fields(problem, source=remembered)
-            return problem
+            settings |= {"machines": machines, "busy_until": busy_until}
+            return read_assignment(cls, path, settings)
         if settings or machines is not None or busy_until is not None:
             raise InputError(f"A file with format={format} takes none of a table's settings.")
         times = read_matrix(path, format)

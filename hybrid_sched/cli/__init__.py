@@ -12,6 +12,7 @@ from hybrid_sched.errors import InputError, choice
 
 COMMANDS = {
     "solve": "Schedule the jobs in a spreadsheet",
+    "init": "Write the settings for your spreadsheet, or an example to fill in",
     "train": "Train and test a model",
     "generate": "Write a labelled dataset of flow shops",
     "evaluate": "Score a selector or a policy on flow shops",

@@ -33,7 +33,7 @@ def run(arguments: Namespace) -> None:
     import_modules(settings.pop("imports", []))
 
     from hybrid_sched.io.files import check_target, write_bytes
-    from hybrid_sched.io.output import as_csv, as_xlsx
+    from hybrid_sched.io.output import Page, as_csv, as_xlsx
     from hybrid_sched.nn import Selector
     from hybrid_sched.selection.columns import Columns
     from hybrid_sched.zoo.catalogue import find_model
@@ -50,4 +50,4 @@ def run(arguments: Namespace) -> None:
         print(as_csv(picks).decode("utf-8-sig"), end="")
     else:
         sheet = target.suffix.lower() == ".xlsx"
-        write_bytes(target, as_xlsx("Picks", picks, (), ()) if sheet else as_csv(picks), overwrite)
+        write_bytes(target, as_xlsx([Page("Picks", picks)]) if sheet else as_csv(picks), overwrite)

@@ -6,25 +6,15 @@ from importlib import import_module
 from typing import Any
 
 from hybrid_sched.errors import InputError, choice
-
-_GROUPS = ("columns", "calendar", "busy_until")
+from hybrid_sched.planning.settings import nested
 
 
 def literal_settings(words: Sequence[str], known: Collection[str]) -> dict[str, Any]:
     """`columns.due=Date` becomes `{"columns": {"due": "Date"}}`."""
-    settings: dict[str, Any] = {}
     for word in words:
-        key, equals, value = word.partition("=")
-        if not equals:
+        if "=" not in word:
             raise InputError(f"Expected key=value, not {word!r}. Put quotes round any spaces.")
-        group, dot, member = key.partition(".")
-        nested = bool(dot) and group in _GROUPS
-        name = choice("setting", group if nested else key, known)
-        holder = settings.setdefault(name, {}) if nested else settings
-        if not isinstance(holder, dict) or (member if nested else name) in holder:
-            raise InputError(f"{key}= is given twice.")
-        holder[member if nested else name] = value
-    return settings
+    return nested((word.partition("=")[::2] for word in words), known)
 
 
 def as_number(text: str) -> float | str:
@@ -36,7 +26,7 @@ def as_number(text: str) -> float | str:
 
 
 def as_truth(name: str, text: str) -> bool:
-    return choice(f"value of {name}", text.lower(), ("true", "false")) == "true"
+    return choice(f"value of {name}", str(text).lower(), ("true", "false")) == "true"
 
 
 def import_modules(names: object) -> None:

@@ -86,7 +86,7 @@ class FlowShopProblem:
 
     @classmethod
     def read(cls, source: Any, machines: Any = None, **settings: Any) -> Self:
-        """From a CSV, TSV or xlsx file, or a DataFrame, with the columns job, stage1, stage2, due.
+        """From a file or a DataFrame with the columns job, stage1, stage2 and due.
 
         Args:
             source: The file or the DataFrame.
@@ -98,14 +98,12 @@ class FlowShopProblem:
             The problem, which remembers the table's dates and names for its results.
 
         Raises:
-            InputError: If the table cannot be read, or could be read in two ways.
+            InputError: If the table cannot be read, or could be read in two ways, or has what only
+                a `Shop` can hold, such as release dates.
         """
-        from hybrid_sched.planning.flowshop import read_flow_shop
+        from hybrid_sched.planning.special_cases import read_flow_shop
 
-        arguments, remembered = read_flow_shop(source, machines, settings)
-        shop = cls(**arguments)
-        set_fields(shop, source=remembered)
-        return shop
+        return read_flow_shop(cls, source, settings | {"machines": machines})
 
     @classmethod
     def from_ticks(cls, ticks: Integers, machines: Integers) -> list[Self]:

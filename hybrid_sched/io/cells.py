@@ -18,6 +18,9 @@ MAX_CELLS = 20_000_000
 HEAD_ROWS = 50
 """The header is among this many filled rows."""
 
+_MAC_ZERO = datetime(1904, 1, 1)
+"""The day from which workbooks from older Macs count."""
+
 
 @dataclass(frozen=True)
 class Broken:
@@ -43,9 +46,11 @@ class Grid:
     rows: Sequence[Sequence[Cell]]
     encoding: str | None = None
     separator: str | None = None
+    title: str = ""  # the sheet's name
+    framed: bool = False  # whether it was a DataFrame, whose first row is the header
 
     @classmethod
-    def of(cls, place: str, rows: Iterable[Sequence[Cell]], **text: str) -> "Grid":
+    def of(cls, place: str, rows: Iterable[Sequence[Cell]], **text: Any) -> "Grid":
         numbers, kept, widest = [], [], 0
         filled = (pair for pair in enumerate(rows, 1) if pair[1].count("") < len(pair[1]))
         for number, row in islice(filled, MAX_ROWS + HEAD_ROWS + 1):
@@ -74,7 +79,7 @@ def as_cell(value: Any) -> Cell:
     if isinstance(value, time):
         return datetime.combine(date.min, value) - datetime.min
     if isinstance(value, date):
-        return _as_duration(value) if value.year <= 1900 else value
+        return _as_duration(value) if value.year <= _MAC_ZERO.year else value
     if isinstance(value, Real) and not isinstance(value, bool):
         return int(value) if isinstance(value, Integral) else float(str(value))
     return "" if value is None else str(value)
@@ -91,4 +96,6 @@ def as_text(cell: Cell) -> str:
 def _as_duration(day: date) -> timedelta:
     """Excel counts days from the last of 1899, so 26 hours formatted as h:mm is a date."""
     moment = day if isinstance(day, datetime) else datetime.combine(day, time())
+    if moment.year == _MAC_ZERO.year:
+        return moment - _MAC_ZERO
     return moment - datetime(1899, 12, 31 if moment < datetime(1900, 3, 1) else 30)

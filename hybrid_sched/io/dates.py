@@ -1,30 +1,27 @@
 """Dates as people type them. Whether 03/04/2027 is in March or April is never guessed."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
-from hybrid_sched.errors import InputError, choice
+from hybrid_sched.errors import InputError, Question, choice
 from hybrid_sched.io.cells import Cell
+from hybrid_sched.io.months import is_weekday, month_number
 
 ORDERS = ("dmy", "mdy", "ymd")
 
-_MONTH_NAMES = (
-    "january february march april may june july august september october november december"
-)
-_MONTHS = {
-    name[:length]: str(number)
-    for number, name in enumerate(_MONTH_NAMES.split(), 1)
-    for length in (3, 4, None)
-}
-_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _TIME = re.compile(r"(\d\d?)(?::(\d\d)(?::(\d\d)(?:\.\d+)?)?|(?= ?[ap])) ?(?:([ap])\.?m\.?)?")
-_DAY_AND_TIME = re.compile(rf"(.+?)(?:(?:,? (?:at )?|(?<=\d)t)({_TIME.pattern}))?")
+_DAY_AND_TIME = re.compile(rf"(.+?)(?:(?:,? (?:(?:at|um|à|a las) )?|(?<=\d)t)({_TIME.pattern}))?")
 _DIGITS = re.compile(r"(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{1,4})\.?")
-_WORDS = re.compile(
-    r"(\d\d?|[a-z]+)(?:st|nd|rd|th)?[-. /]+(\d\d?|[a-z]+)(?:st|nd|rd|th)?[-., /]+(\d\d|\d{4})"
-)
+_WEEK = re.compile(r"(\d{4})-?[Ww](\d\d)")
+_NAME, _DAY = r"([^\W\d_]+)", r"(\d\d?)(?:st|nd|rd|th|er)?"
+_GAP, _YEAR = r"[-., /]+(?:(?:de|del|of) )?", r"(\d\d|\d{4})\.?"
+_NAMED_MONTH = {
+    "dmy": re.compile(_GAP.join([_DAY, _NAME, _YEAR])),
+    "mdy": re.compile(_GAP.join([_NAME, _DAY, _YEAR])),
+}
+_FIRST_WORD = re.compile(rf"{_NAME}\.?,? (.+)")
 
 
 class Dates:
@@ -45,24 +42,32 @@ class Dates:
                 possible = _days(_split(cell)[0], self._orders)
                 self._orders = list(possible) or self._orders
 
-    def read(self, cell: Cell) -> date | None:
-        """A `datetime` if the cell has a time of day; None if it holds no date."""
+    def read(self, cell: Cell, early: bool = False) -> date | None:
+        """A `datetime` if the cell has a time of day; None if it holds no date.
+
+        A week, such as 2027-W10, stands for its last day, or with `early` for its first.
+        """
         if not isinstance(cell, str):
             return cell if isinstance(cell, date) else None
+        if week := _WEEK.fullmatch(cell):
+            with suppress(ValueError):
+                return date.fromisocalendar(int(week[1]), int(week[2]), 1 if early else 7)
         if cell[4:5] == "-":
             with suppress(ValueError):
                 return (datetime if len(cell) > 10 else date).fromisoformat(cell)
         text, clock = _split(cell)
         days = sorted(set(_days(text, self._orders).values()))
         if len(days) > 1:
-            raise InputError(
+            raise Question(
                 f"{cell!r} could be {days[0]:%d %B} or {days[1]:%d %B}. "
-                "Say which comes first, day or month: date_order=dmy or date_order=mdy."
+                "Say which comes first, day or month: date_order=dmy or date_order=mdy.",
+                {"date_order": "dmy"},
             )
         if days and self._may_begin_with_year(text, days[0]):
-            raise InputError(
+            raise Question(
                 f"{cell!r} could be in {days[0].year} or in {self._year}. "
-                "Say which comes first: date_order=dmy or date_order=ymd."
+                "Say which comes first: date_order=dmy or date_order=ymd.",
+                {"date_order": "ymd"},
             )
         if not days and _DIGITS.fullmatch(text):
             orders = " or ".join(self._orders)
@@ -91,23 +96,33 @@ def time_of_day(text: str) -> timedelta | None:
 
 
 def _split(cell: str) -> tuple[str, str | None]:
-    match = _DAY_AND_TIME.fullmatch(_WEEKDAY.sub("", " ".join(cell[:60].lower().split())))
-    return (match[1], match[2]) if match else ("", None)
+    """The day, without the name of its weekday, and the time of day."""
+    match = _DAY_AND_TIME.fullmatch(" ".join(cell[:60].lower().split()))
+    if not match:
+        return "", None
+    first = _FIRST_WORD.fullmatch(match[1])
+    # "mar" is a Tuesday in Spain, and March in "Mar 4 2027".
+    weekday = first and not _NAMED_MONTH["mdy"].fullmatch(match[1]) and is_weekday(first[1])
+    return first[2] if first and weekday else match[1], match[2]
+
+
+def _parts(text: str, choice_of_order: bool) -> tuple[Sequence[str], str | None]:
+    """A day's three numbers as they stand, and their order if the spelling fixes it."""
+    if digits := _DIGITS.fullmatch(text):
+        parts, dotted = (digits[1], digits[3], digits[4]), digits[2] == "." and choice_of_order
+        return parts, "ymd" if len(parts[0]) == 4 else "dmy" if dotted else None
+    for order, form in _NAMED_MONTH.items():
+        if words := form.fullmatch(text):
+            numbers = [w if w.isdecimal() else str(month_number(w) or "") for w in words.groups()]
+            return numbers, order
+    return (), None
 
 
 def _days(text: str, orders: list[str]) -> dict[str, date]:
     """The day that `text` names under each order in which it names one."""
-    if digits := _DIGITS.fullmatch(text):
-        parts, dotted = (digits[1], digits[3], digits[4]), digits[2] == "." and len(orders) > 1
-        fixed = "ymd" if len(parts[0]) == 4 else "dmy" if dotted else None
-    elif words := _WORDS.fullmatch(text):
-        first, second, year = words.groups()
-        parts = _MONTHS.get(first, first), _MONTHS.get(second, second), year
-        fixed = "mdy" if first in _MONTHS else "dmy" if second in _MONTHS else "none"
-    else:
-        return {}
+    parts, fixed = _parts(text, len(orders) > 1)
     days = {}
-    for order in orders:
+    for order in orders if parts else ():
         with suppress(ValueError):
             year, month, day = (parts[(fixed or order).index(letter)] for letter in "ymd")
             if len(year) in (2, 4):

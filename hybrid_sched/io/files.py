@@ -29,16 +29,12 @@ def check_writable(path: PathLike, overwrite: bool = False) -> Path:
 
 
 def check_target(
-    path: PathLike, suffixes: Collection[str], overwrite: bool, source: PathLike | None
+    path: PathLike, suffixes: Collection[str], overwrite: bool, *sources: PathLike | None
 ) -> Path:
-    """`path`, if such a file may be written there."""
+    """`path`, if such a file may be written there. The `sources` are what was read."""
     target = Path(path).expanduser()
-    if (
-        source
-        and target.exists()
-        and (read := Path(source).expanduser()).exists()
-        and target.samefile(read)
-    ):
+    read = (Path(source).expanduser() for source in sources if source)
+    if target.exists() and any(each.exists() and target.samefile(each) for each in read):
         raise InputError(f"{target} is the input, which is never replaced. Choose another name.")
     if target.suffix.lower() not in suffixes:
         raise InputError(f"Cannot write {target}: its name must end in {', '.join(suffixes)}.")

@@ -14,6 +14,8 @@ Row = Sequence[Cell]
 
 def header_row(grid: Grid, wanted: Wanted) -> int:
     """The row with the most wanted headings, or else the first that is no title."""
+    if grid.framed:
+        return 0
     head = grid.rows[:HEAD_ROWS]
     # pandas writes a single column under an empty corner, so that its header has one cell only.
     if max(map(len, head)) == 2 and head[0][0] == "":

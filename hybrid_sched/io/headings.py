@@ -1,15 +1,26 @@
 """Matching the names that a user types with the headings in a file."""
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
+from itertools import islice
 
+from hybrid_sched.errors import unknown
 from hybrid_sched.io.units import split_unit
+
+MOST_LISTED = 30
+"""The most names that an error lists."""
 
 
 def key(heading: object) -> str:
     """A heading without its unit of time, case, accents, spaces or punctuation."""
-    letters = unicodedata.normalize("NFKD", split_unit(str(heading))[0].casefold())
-    return "".join(filter(str.isalnum, letters)) or str(heading)
+    return _key(str(heading))
+
+
+@lru_cache(maxsize=2**16)
+def _key(heading: str) -> str:
+    letters = unicodedata.normalize("NFKD", split_unit(heading)[0].casefold())
+    return "".join(filter(str.isalnum, letters)) or heading
 
 
 def spelling(heading: object) -> str:
@@ -24,3 +35,17 @@ def matches(
     typed, simple = str(name), simplified(name)
     exact = [place for place, heading in enumerate(headings) if heading == typed]
     return exact or [place for place, each in enumerate(headings) if simplified(each) == simple]
+
+
+def index_of(what: str, name: object, names: Sequence[object]) -> int:
+    """The one place that `matches` finds for a name, or an error that lists the names."""
+    texts = list(map(str, names))
+    if len(found := matches(name, texts)) != 1:
+        raise unknown(what, name, texts[:MOST_LISTED])
+    return found[0]
+
+
+def quoted(items: Collection[object], most: int = 12) -> str:
+    """For a message: the first few names."""
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(repr, islice(items, most))) + more

@@ -4,14 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 from functools import cached_property
-from typing import TypeVar
 
-from hybrid_sched.errors import InputError
+from hybrid_sched.errors import InputError, Question, located
 from hybrid_sched.io.cells import Broken, Cell, as_text
 from hybrid_sched.io.table import Table
 from hybrid_sched.io.units import SECONDS, SPELLINGS
-
-Value = TypeVar("Value")
 
 _GAPS = " \u00a0\u2009\u202f'\u2019"
 _GROUPING = {".": "," + _GAPS, ",": "." + _GAPS}
@@ -30,7 +27,7 @@ _CLOCK = re.compile(r"(-?)(?:(\d+) days?,? )?(\d+)[:h]([0-5]\d)(?::([0-5]\d(?:\.
 _PART = re.compile(r"([-+]?[\d.,]{1,20}) ?([a-z]+)\.?\s*")
 
 
-def convert(table: Table, column: int, parse: Callable[[Cell], Value]) -> list[Value]:
+def convert[Value](table: Table, column: int, parse: Callable[[Cell], Value]) -> list[Value]:
     """`parse` of each cell, with the cell's place added to any `InputError`."""
     cells = table.columns[column]
     known: dict[Cell, Value] = {}
@@ -40,7 +37,7 @@ def convert(table: Table, column: int, parse: Callable[[Cell], Value]) -> list[V
                 raise InputError(f"it holds {cell}. {cell.remedy}")
             known[cell] = parse(cell)
         except InputError as error:
-            raise table.error(column, cells.index(cell), str(error)) from None
+            raise located(table.where(column, cells.index(cell)), error) from None
     return [known[cell] for cell in cells]
 
 
@@ -51,10 +48,12 @@ def shown(cell: Cell) -> str:
 class Numbers:
     """Reads the numbers of some columns. What 1,250 means follows from the others, or `decimal`."""
 
-    def __init__(self, table: Table, columns: Sequence[int], decimal: str | None) -> None:
+    def __init__(
+        self, columns: Sequence[Sequence[Cell]], separator: str | None, decimal: str | None
+    ) -> None:
         if decimal not in (None, *_FORMS):
             raise InputError(f"decimal must be . or , and not {decimal!r}.")
-        self._table, self._columns = table, columns
+        self._columns, self._separator = columns, separator
         self._marks = [decimal] if decimal else list(_FORMS)
 
     def number(self, cell: Cell) -> float | None:
@@ -91,18 +90,19 @@ class Numbers:
         marks = self._marks if len(self._marks) == 1 else self._marks_in_use
         if len(marks) == 1:
             return marks[0]
-        if not marks and self._table.separator == "," and "." in text:
+        if not marks and self._separator == "," and "." in text:
             return "."
         small, large = text.replace(",", ".").rstrip("0").rstrip("."), re.sub("[.,]", "", text)
-        raise InputError(
+        raise Question(
             f"{text!r} could be {small} or {large}. "
-            "Say which mark starts the decimals: decimal=. or decimal=,"
+            "Say which mark starts the decimals: decimal=. or decimal=,",
+            {"decimal": "," if self._separator == ";" else "."},
         )
 
     @cached_property
     def _marks_in_use(self) -> list[str]:
         """The decimal marks of the numbers that can be read only one way."""
-        cells = {cell for column in self._columns for cell in self._table.columns[column]}
+        cells = {cell for column in self._columns for cell in column}
         texts = [re.sub(r" ?[a-z]+$", "", cell) for cell in cells if isinstance(cell, str)]
         return [
             mark

@@ -4,7 +4,9 @@ import csv
 import io
 import re
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
+from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
@@ -21,6 +23,23 @@ _NUMBER_FORMATS = {datetime: "ddd yyyy-mm-dd hh:mm", date: "ddd yyyy-mm-dd", tim
 _MARKED, _WIDEST = "#fde0c5", 50
 
 
+@dataclass(frozen=True)
+class Page:
+    """One table of a workbook.
+
+    Attributes:
+        marked: The rows that are shaded.
+        formats: Excel's number format for some columns, by heading.
+        breaks: The rows that begin a new page in print.
+    """
+
+    title: str
+    columns: Columns
+    marked: Collection[int] = ()
+    formats: Mapping[str, str] = field(default_factory=dict)
+    breaks: Sequence[int] = ()
+
+
 def as_csv(columns: Columns) -> bytes:
     """UTF-8. Excel reads accents only after a byte-order mark, so any such file gets one."""
     cells, lines = [_csv_column([name, *values]) for name, values in columns.items()], list[str]()
@@ -31,8 +50,8 @@ def as_csv(columns: Columns) -> bytes:
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
-def as_xlsx(title: str, columns: Columns, marked: Collection[int], notes: Sequence[str]) -> bytes:
-    """A sheet with the `marked` rows shaded, and another with the notes.
+def as_xlsx(pages: Sequence[Page], notes: Sequence[str] = ()) -> bytes:
+    """A workbook of those tables, and a last sheet with the notes.
 
     Rows that do not fit on one sheet go on in the next.
 
@@ -41,12 +60,14 @@ def as_xlsx(title: str, columns: Columns, marked: Collection[int], notes: Sequen
     """
     from xlsxwriter import Workbook
 
-    _check_fits(columns)
-    content, rows = io.BytesIO(), len(next(iter(columns.values())))
-    with Workbook(content, {"in_memory": True, "remove_timezone": True}) as book:
-        for number, first in enumerate(range(0, max(rows, 1), SHEET_ROWS), 1):
-            sheet = book.add_worksheet(title if number == 1 else f"{title} {number}")
-            _fill(book, sheet, columns, range(first, min(first + SHEET_ROWS, rows)), marked)
+    content = io.BytesIO()
+    with Workbook(content, {"in_memory": True}) as book:
+        for page in pages:
+            _check_fits(page.columns)
+            rows = len(next(iter(page.columns.values())))
+            for number, first in enumerate(range(0, max(rows, 1), SHEET_ROWS), 1):
+                sheet = book.add_worksheet(page.title if number == 1 else f"{page.title} {number}")
+                _fill(book, sheet, page, range(first, min(first + SHEET_ROWS, rows)))
         if notes:
             about, fixed = book.add_worksheet("Summary"), book.add_format({"font_name": "Consolas"})
             pieces = (
@@ -71,30 +92,29 @@ def _check_fits(columns: Columns) -> None:
                 )
 
 
-def _fill(book: Any, sheet: Any, columns: Columns, rows: range, marked: Collection[int]) -> None:
+def _fill(book: Any, sheet: Any, page: Page, rows: range) -> None:
     """Write the headings and those rows."""
-    bold = book.add_format({"bold": True, "bottom": 1})
-    styles = {
-        (kind, shaded): book.add_format(
-            {"num_format": _NUMBER_FORMATS.get(kind, "General")}
-            | ({"bg_color": _MARKED} if shaded else {})
-        )
-        for kind in (*_NUMBER_FORMATS, float)
-        for shaded in (False, True)
-    }
+
+    @cache
+    def style(number_format: str, shaded: bool) -> Any:
+        shade = {"bg_color": _MARKED} if shaded else {}
+        return book.add_format({"num_format": number_format} | shade)
+
+    bold, columns = book.add_format({"bold": True, "bottom": 1}), page.columns
     for column, (name, cells) in enumerate(columns.items()):
         sheet.write_string(0, column, _not_rich(name), bold)
+        for_numbers = page.formats.get(name, "General")
         for line, row in enumerate(rows, 1):
             cell = cells[row]
-            style = styles.get((type(cell), row in marked), styles[float, row in marked])
+            look = style(_NUMBER_FORMATS.get(type(cell), for_numbers), row in page.marked)
             if isinstance(cell, int | float) and abs(cell) < 1e15:
-                sheet.write_number(line, column, cell, style)
-            elif type(cell) in _NUMBER_FORMATS:
-                sheet.write_datetime(line, column, cell, style)
+                sheet.write_number(line, column, cell, look)
+            elif type(cell) in _NUMBER_FORMATS and getattr(cell, "tzinfo", None) is None:
+                sheet.write_datetime(line, column, cell, look)
             elif cell == "":
-                sheet.write_blank(line, column, None, style)
-            else:
-                sheet.write_string(line, column, _not_rich(as_text(cell)), style)
+                sheet.write_blank(line, column, None, look)
+            else:  # also a moment with a UTC offset, which Excel cannot hold
+                sheet.write_string(line, column, _not_rich(as_text(cell)), look)
         longest = max(len(as_text(cell)) for cell in [name, *cells[:1000]])
         sheet.set_column(column, column, min(longest + 5, _WIDEST))
     sheet.freeze_panes(1, 0)
@@ -102,6 +122,7 @@ def _fill(book: Any, sheet: Any, columns: Columns, rows: range, marked: Collecti
     sheet.repeat_rows(0)
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
+    sheet.set_h_pagebreaks([row - rows.start + 1 for row in page.breaks if row in rows[1:]])
 
 
 def _csv_column(cells: Sequence[Cell]) -> list[str]:

@@ -1,14 +1,14 @@
-"""The one reader of tables: CSV, TSV, xlsx or a DataFrame, with the header found for the user."""
+"""The one reader of tables: text, a workbook or a DataFrame, with the header found for the user."""
 
 import os
 import re
-from collections.abc import Collection, Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from hybrid_sched.errors import InputError, unknown
+from hybrid_sched.errors import InputError, Question, unknown
 from hybrid_sched.io.cells import (
     MAX_BYTES,
     Broken,
@@ -19,9 +19,9 @@ from hybrid_sched.io.cells import (
     check_size,
 )
 from hybrid_sched.io.header_row import Wanted, count_wanted, header_row
-from hybrid_sched.io.headings import key, matches
+from hybrid_sched.io.headings import matches
 
-_WORKBOOKS, _UNREADABLE = (".xlsx", ".xlsm"), (".xls", ".xlsb", ".ods", ".numbers")
+_WORKBOOKS = ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"
 _TOTAL = re.compile(
     r"((grand |sub-? ?)?(totals?|sum|summe|somme|totale|totaal|average|avg|mean|Σ|∑)"
     r"( (time|hours|minutes|load|work|jobs|orders|result|general|général|(per|of|for) .+))?"
@@ -39,6 +39,7 @@ class Table:
     rows: Sequence[int]  # as a spreadsheet numbers them
     encoding: str | None
     separator: str | None
+    framed: bool  # whether it was a DataFrame
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -47,11 +48,19 @@ class Table:
         form = f" ({self.encoding}, separated by {self.separator!r})" if self.encoding else ""
         return f"{self.place}{form}, rows {self.rows[0]:,} to {self.rows[-1]:,}"
 
-    def error(self, column: int, index: int | None, message: str) -> InputError:
-        """The error for the cell at `index`, or for the column's heading."""
+    def where(self, column: int, index: int | None) -> str:
+        """The cell at `index`, or the column's heading, as messages name it."""
         row = self.header_row if index is None else self.rows[index]
         name = repr(self.names[column]) if self.names[column] else column + 1
-        return InputError(f"{self.place}, row {row}, column {name}: {message}")
+        return f"{self.place}, row {row}, column {name}"
+
+    def error(self, column: int, index: int | None, message: str) -> InputError:
+        return InputError(f"{self.where(column, index)}: {message}")
+
+    def take(self, indices: Sequence[int]) -> "Table":
+        """Only those rows. They keep their numbers."""
+        columns = [[cells[index] for index in indices] for cells in self.columns]
+        return replace(self, columns=columns, rows=[self.rows[index] for index in indices])
 
     def named(self, name: object, setting: str) -> int:
         """The column with that heading, as typed or else in any case and spacing."""
@@ -62,9 +71,6 @@ class Table:
         if len(found) > 1:
             raise self.error(found[1], None, "two columns have this heading. Rename one.")
         return found[0]
-
-    def matching(self, keys: Collection[str]) -> list[int]:
-        return [column for column, name in enumerate(self.names) if key(name) in keys]
 
     def filled(self, column: int) -> bool:
         return self.columns[column].count("") < len(self)
@@ -97,22 +103,30 @@ def read_table(
     separator: str | None = None,
 ) -> Table:
     """The table in a file or DataFrame. Of several sheets, it takes the one that has `wanted`."""
+    grids = read_grids(source, sheet, encoding, separator)
+    return as_table(*fitting_grid(source, grids, wanted))
+
+
+def fitting_grid(source: object, grids: Sequence[Grid], wanted: Wanted) -> tuple[Grid, int]:
+    """The one sheet that has the most `wanted` columns, and the index of its header."""
+    found = [(grid, header_row(grid, wanted)) for grid in grids if grid.rows]
+    if not found:
+        raise InputError(f"{source if isinstance(source, str | Path) else 'The table'} is empty.")
+    counts = [count_wanted(grid.rows[row], wanted) for grid, row in found]
+    fitting = [pair for pair, count in zip(found, counts, strict=True) if count == max(counts)]
+    titles = [grid.title for grid, _ in fitting]
+    if len(titles) > 1:
+        sheets = " and ".join(map(repr, titles))
+        raise Question(f"There are the sheets {sheets}. Choose with sheet=.", {"sheet": titles[0]})
+    return fitting[0]
+
+
+def read_grids(
+    source: Any, sheet: object, encoding: str | None, separator: str | None, **options: Any
+) -> list[Grid]:
+    """The named sheet of a file, or all its visible ones. `options` are for `read_sheets`."""
     if hasattr(source, "columns"):
-        return _table(_frame(source), 0)
-    grids = [grid for grid in _grids(source, sheet, encoding, separator) if grid.rows]
-    if not grids:
-        raise InputError(f"{source} is empty.")
-    found = [(grid, header_row(grid, wanted)) for grid in grids]
-    fitting = [
-        (grid, row) for grid, row in found if count_wanted(grid.rows[row], wanted) == len(wanted)
-    ]
-    if len(fitting or found) > 1:
-        sheets = " and ".join(grid.place.rpartition(", sheet ")[2] for grid, _ in fitting or found)
-        raise InputError(f"{source} has the sheets {sheets}. Choose one with sheet=.")
-    return _table(*(fitting or found)[0])
-
-
-def _grids(source: Any, sheet: object, encoding: str | None, separator: str | None) -> list[Grid]:
+        return [_frame(source)]
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"Expected a file name or a DataFrame, not a {type(source).__name__}.")
     path = Path(source).expanduser()
@@ -120,17 +134,21 @@ def _grids(source: Any, sheet: object, encoding: str | None, separator: str | No
         raise InputError(f"There is no file at {path}.")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is past the limit of {MAX_BYTES // 10**6} MB.")
-    if path.suffix.lower() in _UNREADABLE:
+    if path.suffix.lower() == ".numbers":
         raise InputError(f"{path}: {path.suffix} files are not read. Save it as xlsx or CSV.")
-    if path.suffix.lower() in _WORKBOOKS:
+    if is_workbook(path):
         from hybrid_sched.io.workbooks import read_sheets
 
-        return read_sheets(path, None if sheet is None else str(sheet))
+        return read_sheets(path, None if sheet is None else str(sheet), **options)
     if sheet is not None:
-        raise InputError(f"sheet= is for xlsx files, and {path} is not one.")
+        raise InputError(f"sheet= is for workbooks, and {path} is not one.")
     from hybrid_sched.io.delimited import read_delimited
 
     return [read_delimited(path, encoding, separator)]
+
+
+def is_workbook(source: object) -> bool:
+    return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() in _WORKBOOKS
 
 
 def _frame(frame: Any) -> Grid:
@@ -147,10 +165,11 @@ def _frame(frame: Any) -> Grid:
         items = values.to_numpy() if values.dtype == "float32" else values.tolist()
         cells = ["" if gap else as_cell(item) for item, gap in zip(items, missing, strict=True)]
         columns.append(["" if values.name is None else str(values.name), *cells])
-    return Grid.of("The DataFrame", zip(*columns, strict=True))
+    return replace(Grid.of("The DataFrame", zip(*columns, strict=True)), framed=True)
 
 
-def _table(grid: Grid, header: int) -> Table:
+def as_table(grid: Grid, header: int) -> Table:
+    """The rows of a sheet under the one at the index `header`."""
     if header + 1 >= len(grid.rows):
         raise InputError(f"{grid.place} has no rows under its header.")
     headings, body, rows = grid.rows[header], grid.rows[header + 1 :], grid.numbers[header + 1 :]
@@ -159,9 +178,8 @@ def _table(grid: Grid, header: int) -> Table:
     columns += [[""] * len(body)] * (len(headings) - len(columns))
     names = [" ".join(as_text(cell).split()) for cell in headings]
     names += [""] * (len(columns) - len(names))
-    table = Table(
-        grid.place, names, columns, grid.numbers[header], rows, grid.encoding, grid.separator
-    )
+    form = grid.encoding, grid.separator, grid.framed
+    table = Table(grid.place, names, columns, grid.numbers[header], rows, *form)
     for column in filter(table.filled, range(len(headings), len(columns))):
         index = next(index for index, cell in enumerate(columns[column]) if cell != "")
         raise table.error(

@@ -1,5 +1,6 @@
-"""Tables for a terminal."""
+"""Users' names as labels, and tables for a terminal."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from tabulate import tabulate
@@ -15,3 +16,20 @@ def text_table(headings: Sequence[str], rows: Sequence[Sequence[str]], left: int
     ]
     sides = ["left" if column < left else "right" for column in range(len(headings))]
     return tabulate(shown, tablefmt="plain", colalign=sides, disable_numparse=True)
+
+
+def printable(text: str) -> str:
+    """With a space for each control character."""
+    if text.isprintable():
+        return text
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def distinct(labels: Sequence[str]) -> list[str]:
+    """Labels that are alike get their place among all, from 1, to tell them apart."""
+    uses = Counter(labels)
+    if len(uses) == len(labels):
+        return list(labels)
+    return distinct(
+        [f"{text} ({at})" if uses[text] > 1 else text for at, text in enumerate(labels, 1)]
+    )

@@ -1,6 +1,7 @@
 """Units of time, and their spellings in settings, cells and headings."""
 
 import re
+import unicodedata
 
 from hybrid_sched.errors import unknown
 
@@ -35,7 +36,8 @@ def unit_named(name: object) -> str:
 
 def split_unit(heading: str) -> tuple[str, str | None]:
     """`Cutting (min)` or `cutting_min` as the name and the unit's spelling."""
-    match = len(heading) < 200 and (_BRACKETED.fullmatch(heading) or _TRAILING.fullmatch(heading))
+    plain = unicodedata.normalize("NFKC", heading)  # East Asian keyboards type wide brackets
+    match = len(plain) < 200 and (_BRACKETED.fullmatch(plain) or _TRAILING.fullmatch(plain))
     # "Machine H" is a name, and "Due day" holds dates.
     if match and match[2].lower() in SPELLINGS and not re.search(r"\s(H|[Dd]ay)$", heading):
         return match[1], match[2].lower()

@@ -16,7 +16,8 @@ from hybrid_sched.search.race import Search, race
 from hybrid_sched.search.routing import as_assignment, as_flow_shop
 from hybrid_sched.search.special import SpecialSearch, needs_general
 from hybrid_sched.search.task import ALWAYS_PROVED, Task
-from hybrid_sched.shop.given import as_initial
+from hybrid_sched.shop.checker import Timetable
+from hybrid_sched.shop.given import as_initial, remembered_initial
 from hybrid_sched.shop.model import Shop
 from hybrid_sched.shop.result import Problem, Result
 
@@ -26,11 +27,16 @@ def search(problems: Sequence[Problem], request: Request, *, initial: Any = None
 
     Args:
         initial: A result or a schedule to start from and stay near. For a list of problems, a list
-            with one for each, or None.
+            with one for each, or None. By default, the plan that it was read with as `previous=`.
     """
     beginnings = []
     for problem, plan in zip(problems, _one_each(initial, len(problems)), strict=True):
-        start = None if plan is None else as_initial(problem.as_shop(), plan)
+        start: Timetable | None
+        if plan is not None:
+            start = as_initial(problem.as_shop(), plan)
+        else:
+            was_read = getattr(problem, "source", None) is not None
+            start = remembered_initial(problem.as_shop()) if was_read else None
         task = Task(problem, request.objectives_of(problem), request.method == "auto", start)
         beginnings.append(_beginning(task))
     return race(beginnings, request.search_budget, request.seed, request.finished)

@@ -1,6 +1,7 @@
 """Shops in files: our JSON lines, and the published benchmark formats."""
 
 import json
+import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -48,10 +49,10 @@ def load_shops(path: PathLike, format: str | None = None) -> list[Shop]:
         InputError: If the file is missing, too large or not in that format.
     """
     file, formats = Path(path).expanduser(), {"jsonl": _json_lines} | FORMATS
-    if format is None and ".jsonl" not in map(str.lower, file.suffixes):
+    if format is None and not _is_json_lines(file):
         raise InputError(
             f"Give the format= of {file}: {', '.join(formats)}. For a spreadsheet of jobs, use "
-            "FlowShopProblem.read or AssignmentProblem.read, or solve flowshop or solve assignment."
+            "Shop.read or solve shop, with no index=."
         )
     name = choice("format", format or "jsonl", formats)
     parse: Callable[[Path], Iterable[Shop]] = formats[name]
@@ -59,8 +60,15 @@ def load_shops(path: PathLike, format: str | None = None) -> list[Shop]:
         return list(parse(file))
 
 
-def read_shop(path: PathLike, format: str | None, index: int | None) -> Shop:
-    """The one shop in a file, or the one at `index`."""
+def read_shop(path: Any, format: str | None, index: int | None, settings: dict[str, Any]) -> Shop:
+    """The shop in a plant's tables; or the one shop in a file of shops, or the one at `index`."""
+    listing = isinstance(path, str | os.PathLike) and _is_json_lines(Path(path))
+    if format is None and index is None and not listing:
+        from hybrid_sched.planning.reader import read_plant
+
+        return read_plant(path, "shop", settings)
+    if settings:
+        raise InputError(f"{next(iter(settings))}= is for a plant's tables, not a file of shops.")
     shops = load_shops(path, format)
     if not shops:
         raise InputError(f"{path} holds no shop.")
@@ -69,6 +77,10 @@ def read_shop(path: PathLike, format: str | None, index: int | None) -> Shop:
             f"{path} holds {len(shops):,} shops. Choose one with index=, or use load_shops."
         )
     return shops[whole_number("index", index or 0, least=0, most=len(shops) - 1)]
+
+
+def _is_json_lines(path: Path) -> bool:
+    return ".jsonl" in map(str.lower, path.suffixes)
 
 
 def _json_lines(path: Path) -> Iterator[Shop]:

@@ -1,64 +1,67 @@
-"""What a problem remembers of its file, so that its schedule can be given in the same terms."""
+"""What a problem remembers of its files, so that its schedule can be given in the same terms."""
 
-import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Any
 
-from hybrid_sched.io.cells import Cell
-from hybrid_sched.io.headings import key
-from hybrid_sched.io.table import Table
-from hybrid_sched.planning.clock import Clock
+from hybrid_sched.arrays import Floats, Integers
+from hybrid_sched.planning.tables.layout import Carried
+from hybrid_sched.planning.time.calendar import Calendar
+from hybrid_sched.planning.time.clock import Clock
 
-JOB_HEADINGS = [
-    f"{noun}{suffix}"
-    for noun in ("job", "order", "workorder", "productionorder", "wo", "task", "auftrag")
-    for suffix in ("", "id", "no", "nr", "number", "name", "code", "ref", "s")
-] + ["id", "name", "ref", "reference", "item", "part", "no", "nr", "#"]
-"""The `key`s under which a job's id may stand, the likeliest first."""
+
+@dataclass(frozen=True)
+class Replan:
+    """How the shop came from an order book in which some work is done. Tables are [stages, jobs].
+
+    Attributes:
+        finished: The jobs that are left out because they are done.
+        held: Those that are left out because they are on hold or cancelled.
+        gone: Those that the previous plan had still to do, and the order book does not have.
+        done: The job and the stage, from 0, of every operation that is left out as finished.
+        running: How many are pinned because they are running.
+        frozen: How many are pinned by `freeze=`; and how many of those no longer fit.
+        began: When those that are running began, if the previous plan shows it.
+        machine: Each operation's in the previous plan, or −1. None if there is no such plan.
+        start: Its start there, or `nan`. That of one which is running is its start now.
+        ends: Each job's end there, or `nan` if it is new.
+    """
+
+    finished: Sequence[Hashable]
+    held: Sequence[Hashable]
+    gone: Sequence[str]
+    done: Sequence[tuple[Hashable, int]]
+    running: int
+    frozen: tuple[int, int]
+    began: Mapping[tuple[int, int], date]
+    machine: Integers | None
+    start: Floats
+    ends: Floats
 
 
 @dataclass(frozen=True)
 class Source:
-    path: Path | None = None
-    notes: Sequence[str] = ()  # what was read, for the summary
+    """Attributes:
+    paths: The files that were read, which no output may replace.
+    notes: What was read, for the summary.
+    columns: For each table, what each column was used as; None if it played no part.
+    open_hours: When any machine works.
+    extras: The columns that the plan repeats, by heading.
+    stages: A flow shop's, if the user named them.
+    machines: Those of its second stage, likewise.
+    due: The day or moment at which each job is due, if they were dates.
+    families: The name of each job's.
+    """
+
+    paths: Sequence[Path] = ()
+    notes: Sequence[str] = ()
+    columns: Mapping[str, Mapping[str, str | None]] = field(default_factory=dict)
     clock: Clock = field(default_factory=Clock)
-    extras: Mapping[str, Sequence[Cell]] = field(default_factory=dict)
-    stages: Sequence[str] = ()  # a flow shop's, if the user named them
-    machines: Sequence[str] = ()  # those of its second stage, likewise
-    due: Sequence[date] | None = None
-
-
-def path_of(source: Any) -> Path | None:
-    return Path(source).expanduser().resolve() if isinstance(source, str | os.PathLike) else None
-
-
-def job_keys(columns: Mapping[str, str | None]) -> list[str]:
-    return [key(columns["job"])] if columns.get("job") else JOB_HEADINGS
-
-
-def job_column(
-    table: Table, columns: Mapping[str, str | None], taken: Collection[int]
-) -> int | None:
-    """The column that the user names, or the one with the likeliest heading."""
-    if "job" in columns:
-        return table.named(columns["job"], "columns.job=") if columns["job"] else None
-    found = [column for column in table.matching(JOB_HEADINGS) if column not in taken]
-    return min(found, key=lambda column: JOB_HEADINGS.index(key(table.names[column])), default=None)
-
-
-def extras(table: Table, used: Collection[int | None]) -> dict[str, Sequence[Cell]]:
-    """The other columns that have a heading."""
-    carried: dict[str, Sequence[Cell]] = {}
-    for column, name in enumerate(table.names):
-        if name and column not in used:
-            carried[f"{name} ({column + 1})" if name in carried else name] = table.columns[column]
-    return carried
-
-
-def names(items: Collection[Any], most: int = 12) -> str:
-    """For a summary: the first few, quoted."""
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(repr, list(items)[:most])) + more
+    open_hours: Calendar = field(default_factory=Calendar)
+    extras: Mapping[str, Carried] = field(default_factory=dict)
+    stages: Sequence[str | None] = ()
+    machines: Sequence[Hashable] = ()
+    due: Sequence[date | None] = ()
+    families: Sequence[str] = ()
+    replan: Replan | None = None

@@ -25,6 +25,7 @@ TIE_BREAKS = ("tardiness", "makespan", "flow_time")
 
 FIRST_CLAIM, ASKED_CLAIM = 10, 5
 LATER_CLAIMS = {"moved": 4, "reassigned": 0.5, "tardiness": 2.5, "makespan": 0.4, "flow_time": 0.4}
+LATER_CLAIMS["max_tardiness"] = 1
 """The levels that are still to come share the budget in these proportions."""
 
 LATER_STEPS, LATER_JOBS = 300, 100
@@ -52,6 +53,9 @@ class Task:
         due = getattr(self.problem, "due", None)
         dated = due is not None and bool(np.isfinite(due).any())
         ties = tuple(name for name in TIE_BREAKS if dated or name != "tardiness")
+        weight = getattr(self.problem, "weight", None)
+        if dated and weight is not None and not weight.all():
+            ties = (ties[0], "max_tardiness", *ties[1:])  # no other sees a job with no weight
         staying = STAYING * (self.initial is not None)
         return tuple(dict.fromkeys(self.objectives + staying + ties * self.break_ties))
 

@@ -45,7 +45,7 @@ class Columns:
             raise table.error(first, None, "the first column must hold ids, not a feature.")
         headings = [table.names[column] for column in others]
         columns = [others[at] for at in _find(table.place, headings, names)]
-        numbers = Numbers(table, columns, decimal)
+        numbers = Numbers([table.columns[at] for at in columns], table.separator, decimal)
         plain = table.separator == "," and decimal != ","
         values = np.array([_numbers(table, column, numbers, plain) for column in columns]).T
         ids = list(map(str, table.ids(first)))

@@ -54,6 +54,11 @@ class Calendar:
         down: NDArray[np.bool] = moments < self.ends[self._last_begun(moments)]
         return down
 
+    def run(self, moments: Times) -> Times:
+        """The unbroken working time from each of these working moments on."""
+        runs: Times = np.append(self.begins, NEVER)[self._last_begun(moments) + 1] - moments
+        return runs
+
     def longest_run(self, moments: Times) -> Times:
         """The longest unbroken working time from each moment on."""
         next_begins = np.append(self.begins[1:], NEVER)

@@ -97,6 +97,15 @@ def as_initial(shop: Shop, plan: Any) -> Timetable:
     return timetable
 
 
+def remembered_initial(shop: Shop) -> Timetable | None:
+    """The plan that the shop was read with, as `previous=`."""
+    replan = shop.source and shop.source.replan
+    if not replan or replan.machine is None:
+        return None
+    starts = _in_ticks(shop, "start", np.nan_to_num(replan.start).clip(min=0).ravel())
+    return Timetable(replan.machine.copy(), starts.reshape(replan.machine.shape))
+
+
 def _stages_now(earlier: Shop, shop: Shop) -> list[Any]:
     """Each earlier stage's name, or its number if it has none or seems to have been renamed."""
     old, new = ([stage.name for stage in each.stages] for each in (earlier, shop))

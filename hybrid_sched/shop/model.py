@@ -96,21 +96,29 @@ class Shop:
                 raise InputError(f"No schedule is possible. {self.explain(breach)}") from None
 
     @classmethod
-    def read(cls, path: Any, format: str | None = None, index: int | None = None) -> "Shop":
-        """The shop in a file.
+    def read(
+        cls, source: Any, format: str | None = None, index: int | None = None, **settings: Any
+    ) -> "Shop":
+        """The shop in a plant's tables, in JSON lines, or in a published benchmark format.
 
         Args:
-            path: The file.
-            format: The name of a published benchmark format; see `load_shops`. A file whose name
-                ends in `.jsonl` needs none.
-            index: Which shop to take, from 0, if the file has several.
+            source: A workbook, a CSV file or a folder of them; a DataFrame, or a dict of them by
+                the tables' names; or a file whose name ends in `.jsonl`.
+            format: The name of a benchmark format; see `load_shops`.
+            index: Which shop to take, from 0, if such a file has several.
+            settings: `machines`, `start`, `calendar`, `previous` and the others of `hybrid-sched
+                solve`. Those with a dot there are dicts here.
+
+        Returns:
+            The shop, which remembers the tables' dates and names for its results.
 
         Raises:
-            InputError: If the file is not in that format, or leaves the choice of shop open.
+            InputError: If the source cannot be read, or could be read in more than one way. It then
+                lists all that is open, with the settings to add.
         """
         from hybrid_sched.planning.shop_files import read_shop
 
-        return read_shop(path, format, index)
+        return read_shop(source, format, index, settings)
 
     @property
     def default_objective(self) -> str:

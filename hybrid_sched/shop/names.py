@@ -6,10 +6,8 @@ from itertools import islice
 from typing import Any, Self
 
 from hybrid_sched.errors import unknown
+from hybrid_sched.io.headings import MOST_LISTED
 from hybrid_sched.shop.stage import Stage
-
-_SHOWN = 30
-"""The most names that an error lists."""
 
 
 class Lookup:
@@ -29,7 +27,7 @@ class Lookup:
 
     def __getitem__(self, name: Any) -> int:
         if (index := self.get(name)) is None:
-            raise unknown(self._what, name, islice(self._by_text, _SHOWN))
+            raise unknown(self._what, name, islice(self._by_text, MOST_LISTED))
         return index
 
     def get(self, name: Any) -> int | None:

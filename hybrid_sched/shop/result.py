@@ -123,32 +123,34 @@ class Result:
 
         return summary(self)
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw a Gantt chart, with the tardy jobs marked.
+    def plot(self, ax: "Axes | None" = None, colour: str = "late") -> "Axes":
+        """Draw a Gantt chart, with setups, downtime and due dates.
 
         Args:
             ax: Where to draw it; by default in a new figure.
+            colour: What the bars are coloured by: `late` or `family`.
 
         Returns:
             The axes with the chart.
         """
-        from hybrid_sched.planning.report.chart import chart
+        from hybrid_sched.planning.report.chart import draw
 
-        return chart(self, ax)
+        return draw(self, colour, ax)
 
-    def save(self, path: PathLike, overwrite: bool = False) -> None:
+    def save(self, path: PathLike, overwrite: bool = False, colour: str = "late") -> None:
         """Write the schedule or its chart, in the dates and names of the table that was read.
 
         Args:
-            path: Its ending picks the format: .csv, .xlsx or .json; or .png, .svg or .pdf.
+            path: Its ending picks the format: .csv, .xlsx or .json; or .html, .png, .svg or .pdf.
             overwrite: Whether an existing file may be replaced. The input never is.
+            colour: As for `plot`.
 
         Raises:
             InputError: If the file may not be written, or the format cannot hold the schedule.
         """
         from hybrid_sched.planning.report.files import save
 
-        save(self, path, overwrite)
+        save(self, path, overwrite, colour)
 
     def __str__(self) -> str:
         proof = "optimal" if self.optimal else f"lower bound {self.bound:,.10g}"

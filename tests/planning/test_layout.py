@@ -23,12 +23,13 @@ def test_the_times_are_found(saved, text):
     ("text", "settings", "message"),
     [
         ("job,A,B\na,1,2\nb,3,4\nc,5,6", {"machines": "3"}, "row 1.*machines="),
-        ("job,machine,time\na,Saw,2\nb,Mill,3", {}, "may not be a machine"),
+        ("job,Saw,Mill,Duration\na,2,3,4", {}, "'Duration': this may not be a machine"),
+        ("job,time,Saw,Mill\na,2,x,\nb,3,x,x", {}, "machines=Saw,Mill columns.time=time"),
         ("Machine,J1,J2\nSaw,1,2\nMill,2,3", {}, "rows seem to be machines"),
         ("job,A,B\nAll,10,14\na,1,2\nb,2,3\nc,3,4\nd,4,5", {}, "row 2.*totals row"),
         ("job,A,B\na,1,2\nTotal per machine,1,2", {}, "row 3.*totals row"),
         ("job,A,B\na,1,2\nWeek 9 Total,1,2\nb,1,1", {}, "row 3.*totals row"),
-        ("job,A,B\na,x,2\nb,1,2", {}, "row 2, column 'A'.*leave it empty"),
+        ("job,A,B\na,x,2\nb,3,2", {}, "row 2, column 'A'.*leave it empty"),
     ],
 )
 def test_what_is_no_job_or_machine_is_refused(saved, text, settings, message):
@@ -45,7 +46,7 @@ def test_the_rows_of_a_dataframe_are_not_renumbered():
 
 def test_a_third_stage_is_left_out_only_on_request(saved):
     path = saved("job,stage1,stage2,Stage 3,due\na,1,2,3,4")
-    with pytest.raises(hs.InputError, match=r"'Stage 3'.*two stages"):
+    with pytest.raises(hs.InputError, match=r"two stages.*'Stage 3'.*Shop.read"):
         hs.FlowShopProblem.read(path, 1)
     assert hs.FlowShopProblem.read(path, 1, columns={"stage2": "stage2"}).stage2.tolist() == [2]
 

@@ -129,7 +129,7 @@ def test_excels_own_times_and_dates(workbook):
     ("row", "message"),
     [
         ("007,1,1,1", "row 5, column 'job'.*duplicate.*row 2"),
-        ("B,,1,1", "row 5, column 'stage1'.*empty"),
+        ("B,,,1", "row 5, column 'job'.*no time"),
         ("B,1,-2,1", "row 5, column 'stage2'.*negative"),
         ("B,1,two,1", "row 5, column 'stage2'.*'two'"),
         ("B,nan,1,1", "row 5, column 'stage1'.*'nan'"),
@@ -153,7 +153,7 @@ def test_a_bad_row_is_pointed_out(saved, row, message):
         ("", {}, "empty"),
         (CLEAN + "\0", {}, "NUL"),
         ("job,stage1,stage2,due\n", {}, "no rows"),
-        ("job,Cut,Sew,due\nA,1,1,1", {}, "columns.stage1=.*columns.stage2="),
+        ("job,Cut,Sew,due\nA,1,1,1", {"columns": {"stage1": "Cut"}}, "columns.stage2="),
         ("job,stage1,stage2,Due date,Due time\nA,1,1,1,1", {}, "columns.due="),
         ("job,stage1,stage2,due\nA,1,1,2027-03-01", {"unit": "h"}, "start="),
         ("job,stage1,stage2,due\nA,1,1,2027-03-01", {"start": "2027-03-01"}, "unit="),
@@ -184,7 +184,7 @@ def test_the_limits_count_only_filled_rows(saved, workbook, monkeypatch):
 
 def test_an_assignment_table(saved):
     path = saved(
-        "Part;Qty;Saw (h);Mill;Colour;Total\nbusy until;;1\nA;9;1,5;;red;2\nB;9;-;3;blue;3"
+        "Part;Qty;Saw (h);Mill (min);Colour;Total\nbusy until;;1\nA;9;1,5;;red;2\nB;9;-;3;blue;3"
     )
     load = hs.AssignmentProblem.read(path, unit="min", busy_until={"mill": "0:20"})
     assert (load.jobs, load.machines) == (("A", "B"), ("Saw", "Mill"))
@@ -202,12 +202,12 @@ def test_a_dataframe_of_times_needs_no_job_column():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("job,A,B,Setup cost per part\nx,1,2,3", "may not be a machine"),
-        ("job,A,B,Razem\nx,1,2,3\ny,2,,2\nz,4,1,5", "sum of the others"),
+        ("job,A,B,Setup cost per part\nx,1,2,3", "looks like a rule"),
+        ("job,Piła,Frez,Razem\nx,1,2,3\ny,2,,2\nz,4,1,5", "sum of the others"),
         ("job,A,B\na,1,2\nb,1,2\nc,1,2\nd,1,\nRazem,4,6", "row 6.*totals row"),
         ("job,A,B\nx,1,2\ny,,", "row 3.*no time on any machine"),
         ("job,A,B\nx,1,2\ny,1,n/a", "row 3, column 'B'"),
-        ("job,A,a ,A\nx,1,2,3", "Rename"),
+        ("job,A,B,A\nx,1,2,3", "Rename"),
         ("job,A,\nx,1,2", "no heading"),
         ("x,1,2\ny,3,4", "not look like a header"),
         ("A,B\n1,2\n3,4", "columns.job="),

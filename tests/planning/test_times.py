@@ -5,6 +5,7 @@ from datetime import time, timedelta
 
 import pandas as pd
 import pytest
+from openpyxl.utils.datetime import MAC_EPOCH
 
 import hybrid_sched as hs
 
@@ -45,7 +46,9 @@ def test_a_unit_anywhere_in_the_heading(shop, heading, cell, minutes):
         ([9], {"calendar": {"hours": "8:00-12:00,1:00-5:00"}}, "24-hour clock"),
         (["27-03-04"], {}, "date_order=ymd"),
         ([99991231, 20270304, 20270305], {}, "row 3.*due_as="),
-        (["4 März 2027"], {}, "a date such as"),
+        (["4 Brumaire 2027"], {}, "a date such as"),
+        (["4 listopad 2027"], {}, "several months"),
+        (["04.03", "15.03"], {}, "due_as=clock"),
     ],
 )
 def test_what_could_be_misread_is_refused(shop, dues, settings, message):
@@ -101,3 +104,34 @@ def test_endless_values_are_written_as_given(tmp_path):
     hs.solve(problem, iterations=1).save(tmp_path / "plan.json")
     row = json.loads((tmp_path / "plan.json").read_text())["schedule"][0]
     assert (row["due"], row["Stock"]) == (1e9, "inf")
+
+
+@pytest.mark.parametrize(
+    "due",
+    [
+        "2. März 2027",
+        "Di, 02-Mrz-27",
+        "mar. 2 mars 2027",
+        "2 de marzo de 2027",
+        "2 marca 2027",
+        "02.03",
+    ],
+)
+def test_days_in_other_languages(shop, due):
+    assert shop(due, due_as="clock", **MONDAY).due.tolist() == [48]
+
+
+def test_a_unit_in_a_number_format(workbook):
+    def with_units(book):
+        book.active["B2"].number_format, book.active["C2"].number_format = '0.0" h"', r"0\ \m\i\n"
+
+    path = workbook(["job", "Saw", "Mill"], ["a", 1.5, 30], change=with_units)
+    assert hs.AssignmentProblem.read(path).times.tolist() == [[90, 30]]
+
+
+def test_a_workbook_that_counts_from_1904(workbook):
+    def from_a_mac(book):
+        book.epoch, book.active["B2"].number_format = MAC_EPOCH, "h:mm"
+
+    path = workbook(["job", "Saw"], ["a", 26 / 24], change=from_a_mac)
+    assert hs.AssignmentProblem.read(path).times.tolist() == [[1560]]

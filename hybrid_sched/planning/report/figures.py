@@ -1,4 +1,4 @@
-"""What the summary, the table and the chart all show of a result."""
+"""What the summary, the tables and the charts all show of a result."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hybrid_sched.arrays import Floats, Integers
-from hybrid_sched.io.cells import Cell, as_text
-from hybrid_sched.io.units import SECONDS
-from hybrid_sched.planning.clock import deadlines
+from hybrid_sched.io.cells import as_text
+from hybrid_sched.io.text import distinct
 from hybrid_sched.planning.source import Source
+from hybrid_sched.planning.time.clock import Clock
 from hybrid_sched.shop.result import Result
 from hybrid_sched.shop.stage import Stage
 
@@ -18,13 +18,18 @@ from hybrid_sched.shop.stage import Stage
 class Lanes(NamedTuple):
     """The machines that are shown, of all stages in turn. Idle ones have a lane too."""
 
-    names: list[str]
+    names: list[str]  # no two alike
     machines: list[tuple[Stage, int]]
+    stage: Integers  # from 0
     of_operation: Integers  # in the order of `Result.operations`
 
     @property
     def busy_until(self) -> Floats:
         return np.array([0 if s.busy_until is None else s.busy_until[m] for s, m in self.machines])
+
+    @property
+    def down(self) -> list[Floats]:
+        return [np.empty((0, 2)) if s.down is None else s.down[m] for s, m in self.machines]
 
 
 def source_of(result: Result) -> Source:
@@ -36,25 +41,19 @@ def job_ends(result: Result) -> Floats:
     return ends
 
 
-def due_dates(result: Result) -> Sequence[Cell]:
-    """As they were read; empty for a job that has none."""
-    source, due = source_of(result), result.problem.as_shop().due
-    assert due is not None
-    if source.due is not None:
-        return source.due
-    cells = source.clock.cells(np.where(due == np.inf, 0, due), ending=True)
-    return ["" if never else cell for cell, never in zip(cells, due == np.inf, strict=True)]
+def families(result: Result) -> Sequence[str]:
+    """The name of each job's; empty if there are none."""
+    numbers = result.problem.as_shop().family
+    return source_of(result).families or ([] if numbers is None else list(map(str, numbers)))
 
 
-def lateness(result: Result) -> Floats:
-    """How long after its due time each job ends. With dates, pauses count."""
-    source, end, due = source_of(result), job_ends(result), result.problem.as_shop().due
-    assert due is not None
-    late = end - due
-    if source.due is not None:
-        seconds = source.clock.moments(end, ending=True) - deadlines(source.due)
-        late = np.maximum(late, seconds.astype(np.int64) / SECONDS[str(source.clock.unit)])
-    return np.where(result.tardy, late, 0)
+def stage_titles(result: Result) -> list[str]:
+    stages = result.problem.as_shop().stages
+    uses = Counter(stage.name for stage in stages)
+    return [
+        stage.name if stage.name and uses[stage.name] == 1 else f"{stage.name or 'Stage'} {number}"
+        for number, stage in enumerate(stages, 1)
+    ]
 
 
 def lanes(result: Result) -> Lanes:
@@ -63,8 +62,7 @@ def lanes(result: Result) -> Lanes:
     machines = [(stage, m) for stage, n in zip(shop.stages, counts, strict=True) for m in range(n)]
     uses = Counter(stage.machines[machine] for stage, machine in machines)
     names = []
-    for number, (stage, count) in enumerate(zip(shop.stages, counts, strict=True), 1):
-        title = stage.name or f"Stage {number}"
+    for title, stage, count in zip(stage_titles(result), shop.stages, counts, strict=True):
         for name in stage.machines[:count]:
             if type(name) is not int:
                 names.append(str(name) if uses[name] == 1 else f"{title}, {name}")
@@ -72,8 +70,8 @@ def lanes(result: Result) -> Lanes:
                 names.append(f"Machine {name}")
             else:
                 names.append(title if len(stage.machines) == 1 else f"{title}, machine {name}")
-    first = np.cumsum([0, *counts])
-    return Lanes(names, machines, first[stage_of] + result.machine[stage_of, job])
+    lane = np.cumsum([0, *counts])[stage_of] + result.machine[stage_of, job]
+    return Lanes(distinct(names), machines, np.arange(len(counts)).repeat(counts), lane)
 
 
 def headline(result: Result) -> str:
@@ -83,7 +81,7 @@ def headline(result: Result) -> str:
     has_due_dates = shop.due is not None and (shop.due < np.inf).any()
     if not has_due_dates or result.objectives[0] == "makespan":
         end = job_ends(result).max(keepdims=True)
-        when = f", at {as_text(clock.cells(end, True)[0])}" if clock.start else ""
+        when = f", at {as_text(clock.cells(end, True)[0])}" if clock.dated else ""
         sentences.append(f"All work is done after {clock.amount(end[0])}{when}.")
     if has_due_dates and not late:
         sentences.append("Every job is on time.")
@@ -92,6 +90,17 @@ def headline(result: Result) -> str:
     if late and shop.weight is not None:
         sentences.append(f"Their weight is {result.scores['tardy_jobs']:,.10g}.")
     return " ".join(sentences)
+
+
+def span(clock: Clock, time: float) -> str:
+    """Such as 2 d 3 h 5 min, where there are dates."""
+    if not clock.dated:
+        return clock.amount(time)
+    parts, seconds = [], round(time * clock.seconds)
+    for name, size in {"d": 86_400, "h": 3600, "min": 60, "s": 1}.items():
+        count, seconds = divmod(seconds, size)
+        parts += [f"{count:,} {name}"] * bool(count)
+    return " ".join(parts) or "under 1 s"
 
 
 def _shown(stage: Stage, used: Integers) -> int:

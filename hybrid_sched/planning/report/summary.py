@@ -1,133 +1,98 @@
 """A result in plain words."""
 
+from collections import Counter
 from collections.abc import Sequence
 from textwrap import indent
 
 import numpy as np
 
 from hybrid_sched.io.cells import as_text
-from hybrid_sched.io.text import text_table
-from hybrid_sched.io.units import SECONDS
-from hybrid_sched.planning.clock import Clock
-from hybrid_sched.planning.report.figures import (
+from hybrid_sched.io.text import printable, text_table
+from hybrid_sched.planning.report.changes import changes_in_words
+from hybrid_sched.planning.report.figures import headline, job_ends, lanes, source_of, span
+from hybrid_sched.planning.report.lateness import (
+    CROWDED,
+    EVEN_ALONE,
+    OVERDUE,
+    causes,
     due_dates,
-    headline,
-    job_ends,
-    lanes,
     lateness,
-    source_of,
 )
+from hybrid_sched.planning.report.loads import bottleneck, loads
+from hybrid_sched.planning.report.verdict import verdict
 from hybrid_sched.shop.result import Result
 
 MAX_LINES = 20
-"""Of late jobs, and of machines. The schedule has them all."""
-
-WEAK_BOUND = 0.5
-"""A bound under this share of the objective says more about the bound than about the plan."""
-
-_TIMES = {
-    "tardiness": "total tardiness",
-    "flow_time": "total flow time",
-    "max_tardiness": "worst tardiness",
-    "setup_time": "total setup time",
-}
-"""What the objectives that are lengths of time are called, but for the makespan."""
+"""Of late jobs, and of machines. The workbook has them all."""
 
 
 def summary(result: Result) -> str:
-    parts = ["\n".join(source_of(result).notes), "\n".join([headline(result), *_late(result)])]
-    return "\n\n".join(
-        filter(None, [*parts, "\n".join(_loads(result)), _values(result), _verdict(result)])
-    )
+    parts = [
+        source_of(result).notes,
+        list(changes_in_words(result)),
+        [headline(result), *_late(result)],
+        _loads(result),
+        _values(result),
+        verdict(result).splitlines(),
+    ]
+    return "\n\n".join("\n".join(map(printable, lines)) for lines in parts if lines)
 
 
 def _late(result: Result) -> list[str]:
     if not result.tardy.any():
         return []
     clock, due, by = source_of(result).clock, due_dates(result), lateness(result)
-    late = np.flatnonzero(result.tardy)
+    late, why = np.flatnonzero(result.tardy), causes(result)
     late = late[np.argsort(job_ends(result)[late], kind="stable")]
     shown = late[:MAX_LINES]
-    ends = clock.cells(job_ends(result)[shown], ending=True)
+    ends, jobs = clock.cells(job_ends(result)[shown], ending=True), result.problem.jobs
     rows = [
-        [str(result.problem.jobs[job]), as_text(due[job]), as_text(end), _span(clock, by[job])]
+        [str(jobs[job]), as_text(due[job]), as_text(end), span(clock, by[job]), why[job]]
         for job, end in zip(shown.tolist(), ends, strict=True)
     ]
-    return _aligned(["Job", "Due", "Ends", "Late by"], rows, len(late))
+    count = Counter(why)
+    made_late = len(late) - count[OVERDUE]
+    alone = f", of which {count[EVEN_ALONE]:,} would be late even alone" * bool(made_late)
+    totals = (
+        f"Total lateness: {span(clock, by.sum())}. Overdue already: {count[OVERDUE]:,}. "
+        f"Made late: {made_late:,}{alone}."
+    )
+    lines = [totals, *_aligned(["Job", "Due", "Ends", "Late by", "Why"], rows, len(late))]
+    if result.objectives[0] == "makespan" and count[CROWDED]:
+        lines.append(
+            "This plan puts an early end first. For the due dates, set objective=tardiness."
+        )
+    return lines
 
 
 def _loads(result: Result) -> list[str]:
-    clock, shown, (stage, job) = source_of(result).clock, lanes(result), result.operations
-    lane, count = shown.of_operation, len(shown.names)
-    work = np.empty(len(job))
-    for number, each in enumerate(result.problem.as_shop().stages):
-        own = job[stage == number]
-        work[stage == number] = each.table[own, result.machine[number, own] % each.table.shape[1]]
-    loads, jobs = np.bincount(lane, work, count), np.bincount(lane, minlength=count)
-    free = shown.busy_until.astype(np.float64)
-    np.maximum.at(free, lane, result.end[stage, job] * (work > 0))
-    ends = clock.cells(free[:MAX_LINES], ending=True)
-    rows = [
-        [shown.names[at], f"{jobs[at]:,}", clock.amount(loads[at]), as_text(end)]
-        for at, end in enumerate(ends)
-    ]
-    return _aligned(["Machine", "Jobs", "Load", "Free from"], rows, count)
+    clock, shown = source_of(result).clock, lanes(result)
+    load, first = loads(result, shown), slice(MAX_LINES)
+    columns = {
+        "Machine": shown.names[first],
+        "Jobs": [f"{count:,}" for count in load.jobs[first]],
+        "Load": list(map(clock.amount, load.work[first].round(4))),
+        "Setups": list(map(clock.amount, load.setup[first].round(4))),
+        "Utilisation": [f"{share:.0%}" for share in load.utilisation[first]],
+        "Free from": list(map(as_text, clock.cells(load.free[first], ending=True))),
+    }
+    if not load.setup.any():
+        del columns["Setups"]
+    lines = _aligned(list(columns), list(zip(*columns.values(), strict=True)), len(shown.names))
+    name, share = bottleneck(result, shown, load)
+    if len(shown.names) > 1 and share:
+        lines.append(
+            f"The bottleneck is {name}: it works {share:.0%} of its time until the plan ends."
+        )
+    return lines
 
 
-def _values(result: Result) -> str:
+def _values(result: Result) -> list[str]:
     """Each objective that was asked for, if there are several."""
     if len(result.objectives) == 1:
-        return ""
+        return []
     values = (f"{name} {result.scores[name]:,.10g}" for name in result.objectives)
-    return f"Objectives: {', '.join(values)}. What follows is about the first."
-
-
-def _verdict(result: Result) -> str:
-    gap, clock = result.objective - result.bound, source_of(result).clock
-    least, share = f"{result.bound:,.10g}", f"{gap / (result.objective or 1):.2%}"
-    objective, weighted = result.objectives[0], result.problem.as_shop().weight is not None
-    if objective == "balance":
-        better = f"loads the machines more evenly (balance {result.objective:,.10g})"
-        limit = f"has a balance below {least}; this one has {result.objective:,.10g}"
-    elif objective == "makespan":
-        better = "ends sooner"
-        limit = f"ends more than {clock.amount(float(f'{gap:.4g}'))} ({share}) sooner"
-    elif objective in _TIMES:
-        weighs = weighted and objective in ("tardiness", "flow_time")
-        name = _TIMES[objective].replace("total", "weighted" if weighs else "total")
-        better = f"has a {name} below {clock.amount(result.objective)}"
-        if not result.objective:
-            return f"This is optimal: the {name} is 0."
-        limit = (
-            f"has a {name} below {clock.amount(result.bound)}; "
-            f"this one has {clock.amount(result.objective)}"
-        )
-    elif weighted:
-        better = "has a lower weight of late jobs"
-        limit = f"has a weight of late jobs below {least}, so this one is at most {share} off"
-    else:
-        better = "has fewer late jobs"
-        limit = f"has fewer than {least} late jobs, so at most {gap:,.0f} more could be on time"
-    if result.optimal:
-        return f"This is optimal: no schedule {better}."
-    longer = "A longer time_limit=" if result.method == "search" else "method=auto"
-    if result.bound < WEAK_BOUND * result.objective:
-        return (
-            "This may not be the best, and the bound is too weak to say how far off it is.\n"
-            f"{longer} may find a better plan."
-        )
-    return f"This may not be the best, but no schedule {limit}.\n{longer} may narrow that."
-
-
-def _span(clock: Clock, time: float) -> str:
-    """Such as 2 d 3 h 5 min, where there are dates."""
-    if clock.start is None:
-        return clock.amount(time)
-    parts, seconds = [], round(time * SECONDS[str(clock.unit)])
-    for name, size in {"d": 86_400, "h": 3600, "min": 60, "s": 1}.items():
-        count, seconds = divmod(seconds, size)
-        parts += [f"{count} {name}"] * bool(count)
-    return " ".join(parts) or "under 1 s"
+    return [f"Objectives: {', '.join(values)}. What follows is about the first."]
 
 
 def _aligned(header: Sequence[str], rows: Sequence[Sequence[str]], total: int) -> list[str]:

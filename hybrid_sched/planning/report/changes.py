@@ -1,0 +1,111 @@
+"""How a plan differs from the previous one."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hybrid_sched.arrays import Integers
+from hybrid_sched.io.headings import quoted
+from hybrid_sched.planning.report.figures import source_of
+from hybrid_sched.planning.source import Replan
+from hybrid_sched.shop.result import Result
+from hybrid_sched.shop.timing import NONE
+
+_ROUNDING = 1.5
+"""Seconds by which a start may differ and not have moved, as dates are written to the second."""
+
+
+class Changes(NamedTuple):
+    """Attributes:
+    reassigned: The operations that are on another machine: [stages, jobs].
+    retimed: Those that only have another start.
+    new: The jobs that the previous plan did not have.
+    now_late: Those that it ended by their due date, and this plan does not.
+    now_on_time: The reverse.
+    """
+
+    reassigned: Any
+    retimed: Any
+    new: Integers
+    now_late: Integers
+    now_on_time: Integers
+
+    @property
+    def moved(self) -> Any:
+        return self.reassigned | self.retimed
+
+
+def changes(result: Result) -> Changes | None:
+    """None if there is no previous plan."""
+    source, due = source_of(result), result.problem.as_shop().due
+    if (replan := source.replan) is None or replan.machine is None:
+        return None
+    slack = _ROUNDING / source.clock.seconds if source.clock.dated else 1e-9
+    both = (result.machine != NONE) & ~np.isnan(replan.start) & (result.end > result.start)
+    reassigned = both & (result.machine != replan.machine)
+    retimed = both & ~reassigned & (np.abs(result.start - replan.start) > slack)
+    new, was_late = (
+        np.isnan(replan.ends),
+        replan.ends > (np.inf if due is None else due + slack / 3),
+    )
+    marks = new, result.tardy & ~was_late & ~new, was_late & ~result.tardy
+    return Changes(reassigned, retimed, *map(np.flatnonzero, marks))
+
+
+def changes_in_words(result: Result) -> Iterator[str]:
+    if (replan := source_of(result).replan) is None:
+        return
+    yield from _progress(replan)
+    if (changed := changes(result)) is None:
+        return
+    moved = np.flatnonzero(changed.moved.any(axis=0))
+    if len(moved):
+        yield (
+            f"Operations that moved: {changed.reassigned.sum():,} to another machine, and "
+            f"{changed.retimed.sum():,} to another time. Their jobs: {_names(result, moved)}."
+        )
+    else:
+        yield "Nothing has moved since the previous plan."
+    lists = {"New": changed.new, "Became late": changed.now_late}
+    for title, jobs in (lists | {"No longer late": changed.now_on_time}).items():
+        if len(jobs):
+            yield f"{title}: {_names(result, jobs)}."
+    if not len(changed.now_late):
+        yield "No job of the previous plan became late."
+
+
+def changes_record(result: Result) -> dict[str, Any]:
+    """The same as plain values."""
+    if (replan := source_of(result).replan) is None:
+        return {}
+    record: dict[str, Any] = {"finished": replan.finished, "on_hold": replan.held}
+    record |= {"running": replan.running, "frozen": replan.frozen[0]}
+    if (changed := changes(result)) is not None:
+        jobs = {"moved": np.flatnonzero(changed.moved.any(axis=0)), "new": changed.new}
+        jobs |= {"became_late": changed.now_late, "no_longer_late": changed.now_on_time}
+        record |= {name: _jobs(result, own) for name, own in jobs.items()} | {"gone": replan.gone}
+    return {"changes": record}
+
+
+def _progress(replan: Replan) -> Iterator[str]:
+    lists = {
+        "Left out as finished": replan.finished,
+        "On hold or cancelled, and not planned further": replan.held,
+        "Not finished in the previous plan, but no longer in the order book": replan.gone,
+    }
+    yield from (f"{title}: {quoted(jobs)}." for title, jobs in lists.items() if jobs)
+    frozen, unfrozen = replan.frozen
+    counts = {"done": len(replan.done), "running": replan.running, "frozen": frozen}
+    counts["due to be frozen, but no longer fit there"] = unfrozen
+    if any(counts.values()):
+        parts = (f"{count:,} {state}" for state, count in counts.items() if count)
+        yield f"Operations: {', '.join(parts)}."
+
+
+def _jobs(result: Result, indices: Integers) -> Sequence[Hashable]:
+    return [result.problem.jobs[index] for index in indices.tolist()]
+
+
+def _names(result: Result, indices: Integers) -> str:
+    return quoted(_jobs(result, indices))

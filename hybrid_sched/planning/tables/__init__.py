@@ -1,0 +1,1 @@
+"""From a plant's tables to a draft of its shop."""

@@ -1,0 +1,162 @@
+"""The jobs' families, and the time that a machine takes to change from one to another."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hybrid_sched.arrays import MAX_VALUES, Floats
+from hybrid_sched.errors import InputError, Question, located
+from hybrid_sched.io.column import Column
+from hybrid_sched.io.headings import quoted
+from hybrid_sched.io.units import split_unit
+from hybrid_sched.planning.settings import Settings
+from hybrid_sched.planning.tables.draft import Draft, StageDraft
+from hybrid_sched.planning.tables.machine_details import places_of
+from hybrid_sched.planning.tables.sheet import Sheet
+from hybrid_sched.planning.time.durations import Durations
+from hybrid_sched.planning.time.heading_units import heading_unit
+
+OTHER = "*"
+"""Any family but the one on the other side of the change."""
+
+
+class Change(NamedTuple):
+    """One changeover time, and the machines for which it holds."""
+
+    places: Sequence[tuple[StageDraft, int]]
+    before: str
+    after: str
+    time: float
+    where: str = ""  # the cell, or nothing for a setting
+
+
+def read_families(draft: Draft, column: Column) -> None:
+    names = column.texts()
+    spelled = {name.casefold(): name for name in reversed(names)}
+    draft.families = sorted(spelled.values())
+    number = {name.casefold(): place for place, name in enumerate(draft.families)}
+    draft.family = np.array([number[name.casefold()] for name in names])
+
+
+def read_changes(
+    draft: Draft, sheet: Sheet | None, settings: Settings, durations: Durations
+) -> list[Change]:
+    """From `changeover=`, and then from the table, which goes over it."""
+    given, changes = settings.changeover, []
+    by_name = given if isinstance(given, Mapping) else {} if given is None else {"*": given}
+    for name, value in by_name.items():
+        try:
+            places = draft.called(name)
+        except InputError as error:
+            raise located(f"changeover.{name}", error) from None
+        changes.append(Change(places, OTHER, OTHER, durations.setting("changeover", value)))
+    if sheet is not None:
+        listing = sheet.get("to") and (sheet.get("time") or len(sheet.free) < 2)
+        read = _from_list if listing else _from_matrix
+        changes += read(sheet, places_of(draft, sheet), durations)
+    return [change for change in changes if not np.isnan(change.time)]
+
+
+def set_up(draft: Draft, changes: Sequence[Change], family: Column) -> list[str]:
+    """Give each stage its table. Returns the families in the `changes` that no job has."""
+    for row in [family.cells.index("")] if "" in family.cells else []:
+        raise family.error(row, "it is empty, but changeovers need each job's family.")
+    of_jobs = set(map(str.casefold, draft.families))
+    named = {name.casefold(): name for each in changes for name in (each.before, each.after)}
+    named.pop(OTHER, None)
+    if named and of_jobs.isdisjoint(named):
+        raise family.error(
+            None,
+            f"the table of changeovers has none of these families, but {quoted(named.values())}. "
+            "Name the column that has them with columns.family=.",
+        )
+    strangers = [name for folded, name in named.items() if folded not in of_jobs]
+    at_start = {machine.set_up_for.casefold(): machine.set_up_for for machine in draft.machines}
+    draft.families += [name for key, name in at_start.items() if name and key not in of_jobs]
+    for stage in draft.stages:
+        own = [(change, [at for each, at in change.places if each is stage]) for change in changes]
+        if own := [(change, machines) for change, machines in own if machines]:
+            stage.setup = _table(draft.families, len(stage.machines), own)
+    return strangers
+
+
+def ask_for_family(sheets: Sequence[Sheet], changes: Sequence[Change]) -> Question:
+    """The likeliest column has the names in the `changes`, or else repeats a few words."""
+    named = {name.casefold() for each in changes for name in (each.before, each.after)}
+
+    def promise(column: Column) -> tuple[int, bool, int]:
+        distinct = {str(cell).casefold() for cell in column.cells}
+        worded = any(name[:1].isalpha() for name in distinct) and "" not in distinct
+        return len(distinct & named), worded and len(distinct) > 1, -len(distinct)
+
+    columns = [
+        each for sheet in sheets for each in [*sheet.free, *sheet.all("job")] if each.heading
+    ]
+    likeliest = max(columns, key=promise, default=None)
+    return Question(
+        "A changeover lies between two families. Name their column with columns.family=, which is "
+        "that of the jobs if each is a family of its own.",
+        {"columns.family": likeliest.heading} if likeliest else {"changeover": ""},
+    )
+
+
+def _from_list(
+    sheet: Sheet, places: Sequence[Sequence[tuple[StageDraft, int]]], durations: Durations
+) -> Iterator[Change]:
+    before, after, time = (sheet.need(role) for role in ("from", "to", "time"))
+    rows = zip(places, before.texts(), after.texts(), durations.column(time), strict=True)
+    for row, parts in enumerate(rows):
+        if "" in parts[1:3]:
+            raise before.error(row, f"a changeover needs two families. {OTHER} is any other.")
+        yield Change(*parts, time.table.where(time.index, row))
+
+
+def _from_matrix(
+    sheet: Sheet, places: Sequence[Sequence[tuple[StageDraft, int]]], durations: Durations
+) -> Iterator[Change]:
+    """A row for each family to change from, and a column for each to change to."""
+    before = sheet.get("from") or sheet.use(
+        next(each for each in sheet.free if each.filled), "from"
+    )
+    corner, names = heading_unit(before.heading), before.texts()
+    for column in [each for each in sheet.free if each.heading]:
+        sheet.use(column, "to", "to that family")
+        after, times = split_unit(column.heading)[0], durations.column(column, unit=corner)
+        for row, time in enumerate(times.tolist()):
+            where = column.table.where(column.index, row)
+            yield Change(places[row], names[row], after, time, where)
+
+
+def _table(
+    families: Sequence[str], machines: int, changes: Sequence[tuple[Change, list[int]]]
+) -> Floats:
+    """[from, to], or one such table for each machine.
+
+    A time for one machine goes over one for its stage, and a named family over `OTHER`. Between two
+    times that are alike in this, such as from Red to any and from any to White, the longer holds.
+    """
+    shared = all(len(own) == machines for _, own in changes)
+    if (1 if shared else machines) * len(families) ** 2 > MAX_VALUES:
+        raise InputError(f"The changeovers among {len(families):,} families are past the limit.")
+    shape = 1 if shared else machines, len(families), len(families)
+    table, ranks = np.zeros(shape), np.zeros(shape, np.int8)
+    index: dict[str, slice] = {
+        name.casefold(): slice(at, at + 1) for at, name in enumerate(families)
+    }
+    index[OTHER], differ = slice(None), ~np.eye(len(families), dtype=bool)
+    stated: dict[tuple[object, ...], float] = {}
+    for change, own in changes:
+        pair = change.before.casefold(), change.after.casefold()
+        if stated.setdefault((*pair, *own, not change.where), change.time) != change.time:
+            raise InputError(f"{change.where}: an earlier row gives this change another time.")
+        if not index.keys() >= set(pair):
+            continue
+        cells = index[pair[0]], index[pair[1]]
+        rank = 6 * bool(change.where) + 3 * (len(own) < machines) + 3 - pair.count(OTHER)
+        for machine in [0] if shared else own:
+            times, held = table[machine][cells], ranks[machine][cells]
+            wins = (rank > held) | ((rank == held) & (change.time > times))
+            wins &= differ[cells] | (OTHER not in pair)
+            times[wins], held[wins] = change.time, rank
+    return table[0] if shared else table
