@@ -14,9 +14,7 @@ install: .venv/.installed
 
 demo: install
 	$(BIN)/hybrid-sched train
-	$(BIN)/hybrid-sched solve flowshop datasets/orders.csv machines=3 \
-		columns.stage1=Cutting columns.stage2=Sewing \
-		start=2027-03-04 calendar.hours=06:00-22:00 calendar.weekdays=mon-fri
+	$(BIN)/hybrid-sched solve shop datasets/joinery start=2027-03-08T06:00
 
 test: install
 	$(BIN)/ruff check .

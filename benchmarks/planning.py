@@ -3,7 +3,7 @@
 import subprocess
 import sys
 import tempfile
-from datetime import datetime, timedelta
+from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 
@@ -13,21 +13,34 @@ from timing import medians, seconds
 
 import hybrid_sched as hs
 
-START = datetime(2027, 3, 1)
-DATES = {"unit": "minutes", "start": START, "calendar": {"hours": "06:00-22:00"}}
+STAGES = ["Cut", "Bend", "Weld", "Paint"]
+SETTINGS = """
+machines: 2,2,3,2
+start: 2027-03-08
+calendar: {hours: 06:00-22:00, weekdays: mon-fri}
+hours.Weld: 06:00-18:00
+changeover.Paint: 20min
+overwrite: true
+"""
 
 
-def orders(jobs):
-    random = np.random.default_rng(0)
-    minutes = random.integers(0, 50 * jobs, jobs).tolist()
-    return pd.DataFrame(
-        {
-            "job": [f"A{number:06}" for number in range(jobs)],
-            "stage1": random.integers(10, 1000, jobs) / 10,
-            "stage2": random.integers(10, 3000, jobs) / 10,
-            "due": [START + timedelta(minutes=count) for count in minutes],
-        }
-    )
+def operations(jobs):
+    """An export with a row an operation. Its due dates are too tight for all to be met."""
+    random, count = np.random.default_rng(0), jobs * len(STAGES)
+    days = random.integers(1, 2 + jobs // 20, jobs).tolist()
+    of_jobs = {
+        "Work order": [f"WO{number:06}" for number in range(jobs)],
+        "Qty": 10 * random.integers(1, 9, jobs),
+        "Colour": random.choice(["Red", "Blue", "White", "Black"], jobs),
+        "Due date": [date(2027, 3, 8) + timedelta(days=each) for each in days],
+    }
+    of_operations = {
+        "Work centre": STAGES * jobs,
+        "Setup (min)": random.integers(5, 30, count),
+        "Run (min/pc)": random.integers(30, 300, count) / 100,
+    }
+    repeated = {name: np.repeat(values, len(STAGES)) for name, values in of_jobs.items()}
+    return pd.DataFrame(repeated | of_operations)
 
 
 def command(*words):
@@ -38,20 +51,23 @@ def command(*words):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for jobs in (100, 100_000):
-            orders(jobs).to_csv(folder / f"{jobs}.csv", index=False)
-            orders(jobs).to_excel(folder / f"{jobs}.xlsx", index=False)
-        fixed = "machines=3", "unit=minutes", "start=2027-03-01", "iterations=1", "overwrite=true"
+        (settings := folder / "plant.yaml").write_text(SETTINGS)
         measures = {"`solve --help`": command("solve", "--help")}
         for kind, pandas in {"csv": pd.read_csv, "xlsx": pd.read_excel}.items():
-            words = "solve", "flowshop", folder / f"100.{kind}", *fixed, f"out={folder}/plan.{kind}"
-            measures[f"100 jobs, {kind} in and out"] = command(*words)
-            measures[f"The same from {kind}, with a chart"] = command(
-                *words, f"gantt={folder}/p.png"
-            )
-            long = folder / f"100000.{kind}"
-            read = partial(hs.FlowShopProblem.read, long, 3, **DATES)
-            measures[f"Reading 100,000 jobs, {kind}"] = partial(seconds, read)
+            short, long, plan = (folder / f"{name}.{kind}" for name in ("short", "long", "plan"))
+            for path, jobs in {short: 100, long: 25_000}.items():
+                frame = operations(jobs)
+                (frame.to_csv if kind == "csv" else frame.to_excel)(path, index=False)
+            solve = partial(command, "solve", "shop", short, f"settings={settings}")
+            solve(f"out={plan}")()  # compiles the search, and makes the plan to go on from
+            measures[f"100 jobs, {kind} in and out"] = solve(f"out={folder}/out.{kind}")
+            for chart in ("html", "png"):
+                outputs = f"out={folder}/out.{kind}", f"gantt={folder}/chart.{chart}"
+                measures[f"The same with a chart as {chart}, {kind}"] = solve(*outputs)
+            later = f"previous={plan}", "start=2027-03-09T11:00", "freeze=4h"
+            measures[f"Replanning, {kind}"] = solve(f"out={folder}/out.{kind}", *later)
+            read = partial(hs.Shop.read, long, settings=settings)
+            measures[f"Reading 100,000 operations, {kind}"] = partial(seconds, read)
             measures[f"pandas on that {kind} file"] = partial(seconds, partial(pandas, long))
         print("| Work | Seconds |\n| --- | --- |")
         for title, took in medians(measures, rounds=5).items():

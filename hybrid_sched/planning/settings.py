@@ -37,7 +37,7 @@ _CHOICES = {
 
 @dataclass(frozen=True)
 class Settings:
-    """`docs/settings.md` describes them."""
+    """`docs/tables.md` describes them."""
 
     sheet: str | None = None
     encoding: str | None = None

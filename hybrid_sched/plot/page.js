@@ -2,7 +2,8 @@
 // plan quick to zoom.
 "use strict";
 
-const MOST_BARS = 1500; // With more in view, they are drawn as outlines, which is far quicker.
+const MOST_BARS = 1000; // With more in view, they are drawn as outlines, which is far quicker.
+const MOST_POINTS = 300; // Of one kind. More would lie on top of each other.
 const LETTER_PIXELS = 7; // The width of a letter, for judging whether a name fits its bar.
 const BAR_HEIGHT = 0.72;
 const FADED = 0.2; // The opacity of the jobs that a search did not find.
@@ -55,16 +56,47 @@ function describe(row) {
   return [`<b>${name}</b> on ${plain(plan.lanes[bars.lane[row]])}`, ...lines].join("<br>");
 }
 
-// Many rectangles as one filled path.
+// Rectangles as one filled path. Neighbours that are less than a pixel apart are joined, which
+// leaves few of a long plan's thousands. The rows are in order within each lane.
 function outlines(spans, rows, height, colour, name) {
-  const corners = (row, values) => [...values(row), null];
-  const across = (row) => [spans.start, spans.start, spans.end, spans.end].map((t) => toAxis(t[row]));
-  const upright = (row) => [-1, 1, 1, -1].map((side) => spans.lane[row] + (side * height) / 2);
+  const pixel = (view[1] - view[0]) / chart.clientWidth;
+  const boxes = [];
+  for (const row of rows) {
+    const last = boxes.at(-1);
+    if (last?.lane === spans.lane[row] && Math.abs(spans.start[row] - last.end) < pixel) {
+      last.end = spans.end[row];
+    } else {
+      boxes.push({ lane: spans.lane[row], start: spans.start[row], end: spans.end[row] });
+    }
+  }
+  const sides = [-height / 2, height / 2, height / 2, -height / 2];
   return {
     type: "scatter", mode: "none", fill: "toself", fillcolor: colour, hoverinfo: "skip", name,
-    x: rows.flatMap((row) => corners(row, across)),
-    y: rows.flatMap((row) => corners(row, upright)),
+    x: boxes.flatMap(({ start, end }) => [...[start, start, end, end].map(toAxis), null]),
+    y: boxes.flatMap(({ lane }) => [...sides.map((side) => lane + side), null]),
   };
+}
+
+// At most `most` of the rows, spread evenly.
+function sample(rows, most) {
+  const step = Math.ceil(rows.length / most);
+  return rows.filter((_, place) => place % step === 0);
+}
+
+// A point on each bar, which shows its details.
+function points(rows, look) {
+  return {
+    type: "scatter", mode: "markers", showlegend: false, customdata: rows, ...look,
+    x: rows.map((row) => toAxis((bars.start[row] + bars.end[row]) / 2)),
+    y: rows.map((row) => bars.lane[row] + BAR_HEIGHT / 3), // below the name
+    hovertext: rows.map(describe), hoverinfo: "text",
+  };
+}
+
+// A line through a found job's operations, which shows them however thin their bars are.
+function route(rows) {
+  const look = { marker: { color: "black", size: 7 }, line: { width: 1, dash: "dot" }, zorder: 3 };
+  return points(sample(rows, MOST_POINTS), { ...look, mode: found.size > 1 ? "markers" : "lines+markers" });
 }
 
 function label(row) {
@@ -73,28 +105,23 @@ function label(row) {
   return pixels > 2 * LETTER_PIXELS ? plain(name) : "";
 }
 
-// One colour's operations, either as bars or as outlines with a point each for the details.
+// One colour's operations, either as bars or as outlines with some points for the details.
 function operations(rows, colour, name, crowded) {
-  const details = { hovertext: rows.map(describe), hoverinfo: "text", customdata: rows };
-  const y = rows.map((row) => bars.lane[row]);
   if (crowded) {
-    const step = Math.ceil(rows.length / MOST_BARS);
-    const sampled = (values) => values.filter((_, place) => place % step === 0);
-    const points = {
-      type: "scatter", mode: "markers", marker: { color: colour, opacity: 0 }, showlegend: false,
-      x: sampled(rows).map((row) => toAxis((bars.start[row] + bars.end[row]) / 2)), y: sampled(y),
-      hovertext: sampled(details.hovertext), hoverinfo: "text", customdata: sampled(rows),
-    };
-    return [outlines(bars, rows, BAR_HEIGHT, colour, name), points];
+    const hovered = found ? [] : sample(rows, MOST_POINTS);
+    const unseen = { marker: { opacity: 0 } };
+    return [outlines(bars, rows, BAR_HEIGHT, colour, name), points(hovered, unseen)];
   }
   const missed = (row) => element("colour").value === "family" && plan.late[bars.job[row]];
   const line = { color: rows.map((row) => (missed(row) ? colours.MISSED : "white")), width: 1 };
   return [{
-    type: "bar", orientation: "h", width: BAR_HEIGHT, marker: { color: colour, line }, name, y,
+    type: "bar", orientation: "h", width: BAR_HEIGHT, marker: { color: colour, line }, name,
+    y: rows.map((row) => bars.lane[row]),
     base: rows.map((row) => toAxis(bars.start[row])),
     x: rows.map((row) => bars.end[row] - bars.start[row]),
     text: rows.map(label), textposition: "inside", insidetextanchor: "middle",
-    textfont: { color: "#111", size: 11 }, ...details,
+    textfont: { color: "#111", size: 11 },
+    hovertext: rows.map(describe), hoverinfo: "text", customdata: rows,
   }];
 }
 
@@ -120,9 +147,9 @@ function colouredOperations(rows, look) {
 function dueDates(rows) {
   const due = rows.filter((row) => plan.due[row] !== null);
   const height = (row) => bars.lane[row] - BAR_HEIGHT / 2 - 0.07;
-  const late = due.filter((row) => plan.late[bars.job[row]]);
+  const late = sample(due.filter((row) => plan.late[bars.job[row]]), MOST_BARS);
   const marks = [...Map.groupBy(due, (row) => `${bars.lane[row]} ${plan.due[row]}`).values()];
-  const shown = marks.filter((_, place) => place % Math.ceil(marks.length / MOST_BARS) === 0);
+  const shown = sample(marks, MOST_POINTS);
   const names = (own) => own.slice(0, 8).map((row) => plain(plan.names[bars.job[row]])).join(", ");
   const missed = (own) => own.some((row) => plan.late[bars.job[row]]);
   return [{
@@ -153,8 +180,9 @@ function draw() {
     blocks(plan.setups, BAR_HEIGHT / 2, colours.SETUP, "setup"),
     blocks(plan.busy, BAR_HEIGHT, colours.BUSY, "already busy"),
     // Downtime veils the bars, so that work which pauses is seen to do so and keeps its name.
-    { ...blocks(plan.down, BAR_HEIGHT * 1.05, colours.DOWN, "down"), opacity: 0.8 },
+    { ...blocks(plan.down, BAR_HEIGHT * 1.05, colours.DOWN, "down"), opacity: 0.7 },
     ...dueDates(sought),
+    ...(found ? [route(sought)] : []),
   ];
   const layout = {
     height: Math.min(130 + 70 * plan.lanes.length, Math.max(700, 130 + 20 * plan.lanes.length)),
@@ -163,7 +191,7 @@ function draw() {
     legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false },
     xaxis: { type: dated ? "date" : "linear", range: view.map(toAxis), title: { text: dated ? "" : plan.axis } },
     yaxis: {
-      range: [plan.lanes.length - 0.5, -0.6], fixedrange: true, automargin: true,
+      range: [plan.lanes.length - 0.5, -0.6], fixedrange: true, automargin: true, ticklabelstandoff: 6,
       tickvals: [...plan.lanes.keys()], ticktext: plan.lanes.map(plain), showgrid: false, zeroline: false,
     },
   };
