@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from hybrid_sched.errors import InputError
-from hybrid_sched.threads import Outcome, Task, in_threads
+from hybrid_sched.threads import in_threads
 
 Device = str | torch.device
 
@@ -22,7 +22,7 @@ def resolve_device(device: Device) -> torch.device:
     """The CPU or CUDA device of that name, if this machine has it."""
     try:
         resolved = torch.device(device)
-    except (RuntimeError, TypeError):
+    except RuntimeError, TypeError:
         resolved = None
     if resolved is None or resolved.type not in ("cpu", "cuda"):
         raise InputError(f"device must be cpu, cuda or cuda:N, not {device!r}.")
@@ -58,7 +58,7 @@ def evaluating(module: torch.nn.Module) -> Iterator[None]:
             part.training = training
 
 
-def map_on_cores(
+def map_on_cores[Task, Outcome](
     work: Callable[[Task], Outcome], tasks: Sequence[Task], device: torch.device
 ) -> list[Outcome]:
     """Apply `work` to each task, with as many at once as the caller gave torch threads.

@@ -27,7 +27,7 @@ from hybrid_sched.errors import InputError, whole_number
 Work = Callable[[Any, str], Any]
 """Takes a task, and the name of the device to run it on."""
 
-Done = Generator[tuple[Any, Any], None, None]
+Done = Generator[tuple[Any, Any]]
 Executor = Callable[[Work, Sequence[Any], torch.device], Done]
 
 TASKS_A_PROCESS = 4

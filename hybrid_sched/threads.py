@@ -10,10 +10,6 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from threading import Event, current_thread, main_thread
-from typing import TypeVar
-
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
 
 _WAKE_SECONDS = 0.1
 """Windows cannot interrupt a wait, so the waiting thread wakes this often."""
@@ -21,7 +17,7 @@ _WAKE_SECONDS = 0.1
 _stop: ContextVar[Event | None] = ContextVar("stop", default=None)
 
 
-def in_threads(
+def in_threads[Task, Outcome](
     work: Callable[[Task], Outcome], tasks: Sequence[Task], threads: int
 ) -> list[Outcome]:
     """Apply `work` to each task, with up to `threads` at once, and return the outcomes in order.

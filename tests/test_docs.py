@@ -36,7 +36,9 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     exec(compile("\n".join(examples(page)), page.name, "exec"), {})
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/planning.md", "docs/replanning.md", "Makefile"])
+@pytest.mark.parametrize(
+    "name", ["README.md", "docs/planning.md", "docs/replanning.md", "Makefile"]
+)
 def test_the_solve_commands_run(name, cli):
     Path("datasets").symlink_to(ROOT / "datasets")
     text = (ROOT / name).read_text(encoding="utf-8").replace("\\\n", "")

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from lightning import Trainer
@@ -34,9 +34,6 @@ from .callbacks import Checkpoint, Progress, WholeFiles
 from .folder import CHECKPOINT, CONFIG, EVENTS, METRICS, config_bytes
 from .phased import PhasedModule
 from .resume import check_unchanged, reached
-
-Data = TypeVar("Data")
-Model = TypeVar("Model", bound=nn.Module)
 
 
 @contextmanager
@@ -94,7 +91,7 @@ class Run:
         self._check_free()
         self.logger = _EventsOnly(self.folder, name="", version="", default_hp_metric=False)
 
-    def data(self, kind: type[Data], choices: str) -> Data:
+    def data[Data](self, kind: type[Data], choices: str) -> Data:
         """What the `data` settings describe, which must be of that kind."""
         with section("data"):
             settings = dict(self.config["data"])
@@ -103,7 +100,7 @@ class Run:
                 raise InputError(f"this experiment needs {choices}.")
         return data
 
-    def model(self, kind: type[Model], **shape: Any) -> Model:
+    def model[Model: nn.Module](self, kind: type[Model], **shape: Any) -> Model:
         """The model to start from, new or from `init_from`, for data of that shape."""
         torch.manual_seed(self.seed)
         if (source := self.config["init_from"]) is None:

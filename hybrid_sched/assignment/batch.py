@@ -71,7 +71,7 @@ class LoadBatch:
         if halfway < 1:
             times = (self.times + self.barred).mT.cpu().contiguous().double().numpy()
             times.flags.writeable = busy.flags.writeable = False  # as the kernels' types say
-            for _ in zip_longest(*map(refine, times, busy, prices)):
+            for _ in zip_longest(*map(refine, times, busy, prices, strict=True)):
                 if budget.spent > halfway:
                     break
         return torch.from_numpy(prices)[..., None].to(self.busy.device)
@@ -90,7 +90,7 @@ class LoadBatch:
             return self
         work = self.priced(prices).amin(dim=1).sum(dim=1)
         arrays = (each.cpu().double().numpy() for each in (work, prices[..., 0], self.busy[..., 0]))
-        bound = self.busy.new_tensor(list(map(level, *arrays)))[:, None, None]
+        bound = self.busy.new_tensor(list(map(level, *arrays, strict=True)))[:, None, None]
         # A charge as large as the bound deters as well as any, and keeps gradients moderate.
         charge = torch.minimum((self.busy - bound).clamp(min=0), bound)
         times = self.times + charge * (self.times > 0)

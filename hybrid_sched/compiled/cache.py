@@ -25,7 +25,7 @@ def cache_for(function: Callable[..., Any]) -> Any:
     """The cache for one kernel, or one that keeps nothing if no folder can be written."""
     try:
         return _KernelCache(function)
-    except (RuntimeError, OSError):
+    except RuntimeError, OSError:
         return NullCache()
 
 

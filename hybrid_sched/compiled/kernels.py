@@ -5,7 +5,7 @@ So nothing compiles once a search's clock has started.
 
 import sys
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar, cast, get_type_hints
+from typing import Annotated, Any, cast, get_type_hints
 
 import numba
 import numpy as np
@@ -17,7 +17,6 @@ from hybrid_sched import arrays
 from hybrid_sched.compiled.cache import cache_for
 from hybrid_sched.threads import ctrl_c_deferred
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 Random = np.random.Generator
 
 # All are C-contiguous. A kernel cannot write to a `Fixed` array, so it accepts read-only ones.
@@ -45,12 +44,12 @@ class _Notice(event.Listener):
         pass
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL."""
     return _compiled(function)
 
 
-def lean_kernel(function: Function) -> Function:
+def lean_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A `kernel` that may not allocate or return arrays.
 
     It counts no references, which in a loop over tuples of many arrays would take most of the time.
@@ -58,7 +57,7 @@ def lean_kernel(function: Function) -> Function:
     return _compiled(function, _nrt=False)
 
 
-def _compiled(function: Function, **options: Any) -> Function:
+def _compiled[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     if vars(numba.config)["DISABLE_JIT"]:
         return function
     options |= {"nogil": True, "no_cfunc_wrapper": True}
@@ -70,17 +69,17 @@ def _compiled(function: Function, **options: Any) -> Function:
     return cast(Function, compiled)
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """A step of a kernel. It may not allocate, which spares it Numba's reference counting."""
     return _internal(function, forceinline=True)
 
 
-def subroutine(function: Function) -> Function:
+def subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     """A `helper` that is too long to be copied into each caller, which would slow compiling."""
     return _internal(function)
 
 
-def _internal(function: Function, **options: Any) -> Function:
+def _internal[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
     compiled: Any = numba.njit(error_model="numpy", **options)(function)
     if hasattr(compiled, "get_call_template"):  # it has none if the JIT is off

@@ -22,7 +22,7 @@ def read_delimited(path: Path, encoding: str | None, separator: str | None) -> G
         encoding = found["encoding"] or "utf-8"
     try:
         lines = io.StringIO(content.decode(encoding).removeprefix("\ufeff"), newline=None)
-    except (UnicodeError, LookupError):
+    except UnicodeError, LookupError:
         raise InputError(
             f"{path} is not {encoding} text. Give a CSV, TSV or xlsx file, or its encoding=."
         ) from None

@@ -42,7 +42,7 @@ def read_sheets(
             return [_grid(path, book, name, looks.get(name, {}), merges) for name in names]
     except InputError:
         raise
-    except (BadZipFile, CalamineError, KeyError, ParseError, TypeError, ValueError, zlib.error):
+    except BadZipFile, CalamineError, KeyError, ParseError, TypeError, ValueError, zlib.error:
         raise InputError(
             f"{path} is damaged, has a password, or is not a workbook. "
             "Save it again as xlsx or CSV."

@@ -28,7 +28,7 @@ def _hybrid(path: Path, by_job: bool) -> Iterator[Shop]:
     jobs, stages, numbers = sized(read_text(path))
     machines, times = np.split(exactly(numbers, stages + jobs * stages), [stages])
     rows = times.reshape(jobs, stages).T if by_job else times.reshape(stages, jobs)
-    yield Shop(map(Stage, rows, machines.tolist()))
+    yield Shop(map(Stage, rows, machines.tolist(), strict=True))
 
 
 def _one_stage(path: Path, format: str) -> Iterator[Shop]:
@@ -140,7 +140,7 @@ def _column(table: Table, name: str, kind: type) -> Any:
     def parse(cell: Cell) -> Any:
         try:
             return kind(cell)
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise InputError(f"{shown(cell)} is not a number.") from None
 
     return np.array(convert(table, table.named(name, "the format"), parse))

@@ -124,7 +124,7 @@ def _as_frame(schedule: Any) -> Any:
         return schedule.schedule
     try:
         return pd.DataFrame(schedule)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise InputError(f"The schedule must be a DataFrame, not {schedule!r:.60}.") from None
 
 

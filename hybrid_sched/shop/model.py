@@ -270,5 +270,5 @@ def _same(one: Any, other: Any) -> bool:
     if isinstance(one, np.ndarray) or isinstance(other, np.ndarray):
         return type(one) is type(other) and np.array_equal(one, other, equal_nan=True)
     if isinstance(one, tuple | range) and isinstance(other, tuple | range):
-        return len(one) == len(other) and all(map(_same, one, other))
+        return len(one) == len(other) and all(map(_same, one, other, strict=True))
     return bool(one == other)

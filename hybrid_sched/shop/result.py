@@ -220,7 +220,7 @@ def scored_results(
         skipped = ~np.stack([stage.visits for stage in shop.stages])
         machine, start[skipped], end[skipped] = np.where(skipped, NONE, machine), np.nan, np.nan
     results = []
-    parts = map(slice, firsts.tolist(), stops.tolist())
+    parts = map(slice, firsts.tolist(), stops.tolist(), strict=True)
     for problem, method, bound, _, finest, own_scores, own in zip(
         *claims, scores, parts, strict=True
     ):

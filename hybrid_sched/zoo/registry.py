@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from importlib.metadata import entry_points
 from inspect import Parameter, signature
-from typing import Any, TypeVar
+from typing import Any
 
 from torch import nn
 
@@ -23,7 +23,6 @@ ENTRY_POINTS = "hybrid_sched.models"
 
 _PLAIN = (str, int, float, tuple, list, type(None))
 
-Kind = TypeVar("Kind", bound=type[nn.Module])
 
 _MODELS: dict[str, type[nn.Module]] = {
     "one_tier_selector": OneTierSelector,
@@ -36,7 +35,7 @@ _MODELS: dict[str, type[nn.Module]] = {
 }
 
 
-def register_model(name: str) -> Callable[[Kind], Kind]:
+def register_model[Kind: type[nn.Module]](name: str) -> Callable[[Kind], Kind]:
     """Add a Module's class to the zoo, so that it can be created, saved and loaded by name.
 
     Args:

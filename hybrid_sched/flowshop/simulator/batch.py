@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 import torch
@@ -16,8 +16,6 @@ from hybrid_sched.flowshop.problem import FlowShopProblem
 
 CHUNK_CELLS = {"cpu": 2**22, "cuda": 2**26}
 """Jobs × machines × shops in one batch, padding included. It bounds the memory in use."""
-
-Outcome = TypeVar("Outcome")
 
 
 @dataclass(frozen=True)
@@ -87,7 +85,7 @@ def shapes(shops: Sequence[FlowShopProblem]) -> tuple[Integers, Integers]:
     return sizes, np.minimum(np.array([shop.machines for shop in shops], dtype=np.int64), sizes)
 
 
-def in_chunks(
+def in_chunks[Outcome](
     work: Callable[[ShopBatch], Outcome],
     shops: Sequence[FlowShopProblem],
     device: torch.device,
