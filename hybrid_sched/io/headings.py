@@ -28,6 +28,11 @@ def spelling(heading: object) -> str:
     return "".join(str(heading).casefold().replace("_", " ").split())
 
 
+def folded(name: str) -> str:
+    """A name without its case, its spacing or a full stop after it. `M-1` is still not `M1`."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+
+
 def matches(
     name: object, headings: Sequence[str], simplified: Callable[[object], str] = key
 ) -> list[int]:

@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 from math import inf, nan
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -115,6 +116,7 @@ def test_no_work_is_done_outside_the_hours_however_long_the_plan(plant, way):
         ({"pinned": "job,stage,machine,start;a,Sew,,3"}, "needs its machine"),
         ({"pinned": "job,stage,machine;b,Sew,B"}, "pinned where it cannot run"),
         ({"changeovers": "stage,from,to,time;Sew,X,Y,1"}, "none of these families"),
+        ({"changeovers": "stage,from,to,time;Sew,Red,White,inf"}, "must be a time"),
         ({"changeovers": "stage,from,to,time;Sew,Red,White,1;Sew,Red,White,2"}, "another time"),
         ({"machines": "machine,stage,speed;T,Cut,100;A,Sew,1;B,Sew,1"}, "a speed is a factor"),
         ({"machines": "machine,stage,count;T,Cut,3;A,Sew,1;B,Sew,1"}, "'count'.*like a rule"),
@@ -176,3 +178,11 @@ def test_the_five_plants_need_no_editing(shared_data):
     assert set(shops["midweek.csv"].pinned) == running
     for shop in shops.values():
         hs.check(shop, hs.solve(shop, iterations=5).schedule)
+
+
+@pytest.mark.parametrize("suffix", ["xls", "ods"])
+def test_other_workbooks_as_libreoffice_saves_them(suffix):
+    """They have a merged title, times as 1:30 and 26:00, and dates with and without a time."""
+    shop = hs.Shop.read(Path(__file__).with_name("files") / f"plant.{suffix}", start="2027-03-08")
+    stages = hs.Stage([1.5, 26], ["T"], "Cut"), hs.Stage([2.5, nan], ["A", "B"], "Sew")
+    assert shop == hs.Shop(stages, due=[48, 38], jobs=["007", "12"])

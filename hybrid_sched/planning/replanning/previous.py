@@ -11,7 +11,7 @@ import numpy as np
 from hybrid_sched.arrays import Floats, Integers
 from hybrid_sched.io.cells import as_cell, as_text
 from hybrid_sched.io.column import Column
-from hybrid_sched.io.headings import matches
+from hybrid_sched.io.headings import folded, matches
 from hybrid_sched.io.table import Table
 from hybrid_sched.planning.replanning.plan_file import NEEDED, PlanFile
 from hybrid_sched.planning.tables.draft import Draft
@@ -72,7 +72,7 @@ class Previous:
         names, job_of = self._columns["job"].texts(), _by_spelling(draft.jobs)
         jobs = [job_of.get(name) for name in names]
         machine_of = [
-            _by_spelling([str(name).casefold() for name in stage.names]) for stage in draft.stages
+            _by_spelling([folded(str(name)) for name in stage.names]) for stage in draft.stages
         ]
         carried = matches(family, self.table.names) if family else []
         families = Column(self.table, carried[0]).texts() if carried else [""] * len(jobs)
@@ -87,7 +87,7 @@ class Previous:
         for row in np.argsort(starts, kind="stable").tolist():
             if (stage := self._stages[row]) is None:
                 continue
-            job, machine = jobs[row], machine_of[stage].get(self._machines[row].casefold(), NONE)
+            job, machine = jobs[row], machine_of[stage].get(folded(self._machines[row]), NONE)
             if machine != NONE and starts[row] < min(0, ends[row]):
                 earlier.last_families[stage][machine] = families[row]
             if job is None or not visits[stage][job]:

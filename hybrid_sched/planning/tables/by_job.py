@@ -91,7 +91,7 @@ class ByJob:
         for each in self._placed_as("setup"):
             if each.stage == stage:
                 where = 1 if each.machine is None else np.arange(machines) == each.machine
-                setups = setups + np.nan_to_num(durations.column(each.column))[:, None] * where
+                setups = setups + durations.extras(each.column)[:, None] * where
         return setups
 
     def _check_basis(self) -> None:

@@ -9,7 +9,7 @@ from hybrid_sched.arrays import Floats, Integers
 from hybrid_sched.errors import InputError, Question
 from hybrid_sched.io.cells import Cell, as_text
 from hybrid_sched.io.column import Column
-from hybrid_sched.io.headings import index_of, key, quoted
+from hybrid_sched.io.headings import folded, index_of, key, quoted
 from hybrid_sched.io.numbers import shown
 from hybrid_sched.planning.settings import Settings, joined
 from hybrid_sched.planning.tables import evidence, roles, time_columns, work
@@ -78,12 +78,12 @@ class ByOperation:
 
     def machine_names(self, stage: int) -> list[str]:
         names = dict.fromkeys(self._machine[self._stage == stage].tolist())
-        return list({name.casefold(): name for name in names if name}.values())
+        return list({folded(name): name for name in names if name}.values())
 
     def work(self, machines: Sequence[Sequence[Hashable]], durations: Durations) -> list[Work]:
         times, setups = self._row_times(durations), np.zeros(len(self._sheet))
         for column in self._sheet.all("setup"):
-            setups += np.nan_to_num(durations.column(column))
+            setups += durations.extras(column)
         return [self._stage_work(at, own, times, setups) for at, own in enumerate(machines)]
 
     def carried(self) -> list[Carried]:
@@ -164,7 +164,7 @@ class ByOperation:
         first = self._rows[self._stage, self._job]
         again, seen = np.flatnonzero(first != np.arange(len(first))), set()
         for row, earlier in zip(again.tolist(), first[again].tolist(), strict=True):
-            names = self._machine[earlier].casefold(), self._machine[row].casefold()
+            names = folded(self._machine[earlier]), folded(self._machine[row])
             other_step = self._steps is not None and self._steps[row] != self._steps[earlier]
             if "" in names or names[0] == names[1] or (earlier, names[1]) in seen or other_step:
                 raise self._sheet.need("job").error(

@@ -8,7 +8,7 @@ import numpy as np
 from hybrid_sched.arrays import MAX_VALUES, Floats
 from hybrid_sched.errors import InputError, Question, located
 from hybrid_sched.io.column import Column
-from hybrid_sched.io.headings import quoted
+from hybrid_sched.io.headings import folded, quoted
 from hybrid_sched.io.units import split_unit
 from hybrid_sched.planning.settings import Settings
 from hybrid_sched.planning.tables.draft import Draft, StageDraft
@@ -33,10 +33,10 @@ class Change(NamedTuple):
 
 def read_families(draft: Draft, column: Column) -> None:
     names = column.texts()
-    spelled = {name.casefold(): name for name in reversed(names)}
+    spelled = {folded(name): name for name in reversed(names)}
     draft.families = sorted(spelled.values())
-    number = {name.casefold(): place for place, name in enumerate(draft.families)}
-    draft.family = np.array([number[name.casefold()] for name in names])
+    number = {folded(name): place for place, name in enumerate(draft.families)}
+    draft.family = np.array([number[folded(name)] for name in names])
 
 
 def read_changes(
@@ -55,15 +55,15 @@ def read_changes(
         listing = sheet.get("to") and (sheet.get("time") or len(sheet.free) < 2)
         read = _from_list if listing else _from_matrix
         changes += read(sheet, places_of(draft, sheet), durations)
-    return [change for change in changes if not np.isnan(change.time)]
+    return changes
 
 
 def set_up(draft: Draft, changes: Sequence[Change], family: Column) -> list[str]:
     """Give each stage its table. Returns the families in the `changes` that no job has."""
     for row in [family.cells.index("")] if "" in family.cells else []:
         raise family.error(row, "it is empty, but changeovers need each job's family.")
-    of_jobs = set(map(str.casefold, draft.families))
-    named = {name.casefold(): name for each in changes for name in (each.before, each.after)}
+    of_jobs = set(map(folded, draft.families))
+    named = {folded(name): name for each in changes for name in (each.before, each.after)}
     named.pop(OTHER, None)
     if named and of_jobs.isdisjoint(named):
         raise family.error(
@@ -71,8 +71,8 @@ def set_up(draft: Draft, changes: Sequence[Change], family: Column) -> list[str]
             f"the table of changeovers has none of these families, but {quoted(named.values())}. "
             "Name the column that has them with columns.family=.",
         )
-    strangers = [name for folded, name in named.items() if folded not in of_jobs]
-    at_start = {machine.set_up_for.casefold(): machine.set_up_for for machine in draft.machines}
+    strangers = [name for plain, name in named.items() if plain not in of_jobs]
+    at_start = {folded(machine.set_up_for): machine.set_up_for for machine in draft.machines}
     draft.families += [name for key, name in at_start.items() if name and key not in of_jobs]
     for stage in draft.stages:
         own = [(change, [at for each, at in change.places if each is stage]) for change in changes]
@@ -83,10 +83,10 @@ def set_up(draft: Draft, changes: Sequence[Change], family: Column) -> list[str]
 
 def ask_for_family(sheets: Sequence[Sheet], changes: Sequence[Change]) -> Question:
     """The likeliest column has the names in the `changes`, or else repeats a few words."""
-    named = {name.casefold() for each in changes for name in (each.before, each.after)}
+    named = {folded(name) for each in changes for name in (each.before, each.after)}
 
     def promise(column: Column) -> tuple[int, bool, int]:
-        distinct = {str(cell).casefold() for cell in column.cells}
+        distinct = {folded(str(cell)) for cell in column.cells}
         worded = any(name[:1].isalpha() for name in distinct) and "" not in distinct
         return len(distinct & named), worded and len(distinct) > 1, -len(distinct)
 
@@ -105,10 +105,12 @@ def _from_list(
     sheet: Sheet, places: Sequence[Sequence[tuple[StageDraft, int]]], durations: Durations
 ) -> Iterator[Change]:
     before, after, time = (sheet.need(role) for role in ("from", "to", "time"))
-    rows = zip(places, before.texts(), after.texts(), durations.column(time), strict=True)
+    rows = zip(places, before.texts(), after.texts(), durations.extras(time), strict=True)
     for row, parts in enumerate(rows):
         if "" in parts[1:3]:
             raise before.error(row, f"a changeover needs two families. {OTHER} is any other.")
+        if time.cells[row] == "":
+            raise time.error(row, "it is empty. Give a time, or delete the row.")
         yield Change(*parts, time.table.where(time.index, row))
 
 
@@ -122,10 +124,11 @@ def _from_matrix(
     corner, names = heading_unit(before.heading), before.texts()
     for column in [each for each in sheet.free if each.heading]:
         sheet.use(column, "to", "to that family")
-        after, times = split_unit(column.heading)[0], durations.column(column, unit=corner)
+        after, times = split_unit(column.heading)[0], durations.extras(column, corner)
         for row, time in enumerate(times.tolist()):
-            where = column.table.where(column.index, row)
-            yield Change(places[row], names[row], after, time, where)
+            if column.cells[row] != "":
+                where = column.table.where(column.index, row)
+                yield Change(places[row], names[row], after, time, where)
 
 
 def _table(
@@ -141,13 +144,11 @@ def _table(
         raise InputError(f"The changeovers among {len(families):,} families are past the limit.")
     shape = 1 if shared else machines, len(families), len(families)
     table, ranks = np.zeros(shape), np.zeros(shape, np.int8)
-    index: dict[str, slice] = {
-        name.casefold(): slice(at, at + 1) for at, name in enumerate(families)
-    }
+    index: dict[str, slice] = {folded(name): slice(at, at + 1) for at, name in enumerate(families)}
     index[OTHER], differ = slice(None), ~np.eye(len(families), dtype=bool)
     stated: dict[tuple[object, ...], float] = {}
     for change, own in changes:
-        pair = change.before.casefold(), change.after.casefold()
+        pair = folded(change.before), folded(change.after)
         if stated.setdefault((*pair, *own, not change.where), change.time) != change.time:
             raise InputError(f"{change.where}: an earlier row gives this change another time.")
         if not index.keys() >= set(pair):

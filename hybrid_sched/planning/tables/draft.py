@@ -9,7 +9,7 @@ import numpy as np
 
 from hybrid_sched.arrays import Floats, Integers
 from hybrid_sched.errors import InputError, unknown
-from hybrid_sched.io.headings import MOST_LISTED, index_of, matches
+from hybrid_sched.io.headings import MOST_LISTED, folded, index_of, matches
 from hybrid_sched.planning.tables.machines import stage_index
 from hybrid_sched.planning.tables.vocabulary import stage_number
 from hybrid_sched.planning.time.calendar import Calendar
@@ -108,9 +108,8 @@ class Draft:
         raise unknown("machine or stage", name, list(dict.fromkeys(known))[:MOST_LISTED])
 
     def family_number(self, name: str) -> int | None:
-        """Families match in any letter case. Punctuation counts, as in `M-1` and `M1`."""
-        folded = [family.casefold() for family in self.families]
-        return folded.index(name.casefold()) if name.casefold() in folded else None
+        known = [folded(family) for family in self.families]
+        return known.index(folded(name)) if folded(name) in known else None
 
     def shop(self, kept: Integers) -> Shop:
         """The shop of the jobs with those indices."""

@@ -68,7 +68,7 @@ def read_busy_row(
 
 
 def read_downtime(draft: Draft, sheet: Sheet, moments: Moments) -> None:
-    """A row with a day and no end closes that day. With no column of machines, all stop."""
+    """A row with a day and no end closes that day. With no machine or stage, all stop."""
     first, last = sheet.need("from"), sheet.get("to")
     begins = moments.each(first, early=True)
     ends = moments.each(last) if last else [math.nan] * len(sheet)
@@ -117,7 +117,7 @@ def places_of(draft: Draft, sheet: Sheet) -> list[list[tuple[StageDraft, int]]]:
     found = {}
     for pair in dict.fromkeys(pairs):
         try:
-            found[pair] = draft.called(*pair) if machine or stage else draft.called("*")
+            found[pair] = draft.called(*pair) if any(pair) else draft.called("*")
         except InputError as error:
             row = sheet.table.rows[pairs.index(pair)]
             raise located(f"{sheet.table.place}, row {row}", error) from None

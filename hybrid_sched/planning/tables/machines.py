@@ -5,7 +5,7 @@ from numbers import Real
 from typing import Any
 
 from hybrid_sched.errors import InputError, whole_number
-from hybrid_sched.io.headings import index_of, key, matches, quoted
+from hybrid_sched.io.headings import folded, index_of, key, matches, quoted
 from hybrid_sched.planning.settings import Settings, listed
 from hybrid_sched.planning.tables.sheet import Sheet
 from hybrid_sched.planning.tables.vocabulary import stage_number
@@ -93,9 +93,9 @@ class Declared:
             if not name or (of_stage is not None and not stage):
                 raise column.error(index, "each row needs a machine and its stage.")
             group = groups.setdefault(spelled.setdefault(key(stage), stage), {})
-            if name.casefold() in group:
+            if folded(name) in group:
                 raise column.error(index, f"{name!r} is listed twice. Give each machine one row.")
-            group[name.casefold()] = name
+            group[folded(name)] = name
         self.by_stage = {stage: list(group.values()) for stage, group in groups.items() if stage}
         self.loose = list(groups.get("", {}).values())
 
@@ -120,7 +120,7 @@ def with_names(
     if not isinstance(machines, int):
         return list(machines)
     numbers = set(map(str, range(machines)))
-    names = list({name.casefold(): name for name in reversed(needed)}.values())[::-1]
+    names = list({folded(name): name for name in reversed(needed)}.values())[::-1]
     if len(names) > machines:
         raise InputError(
             f"{stage!r} has {machines:,} machines, but the tables name {quoted(names)}."

@@ -60,7 +60,7 @@ def _read_jobs(draft: Draft, layout: Layout, durations: Durations, moments: Mome
     for number, jobs, column in layout.by_operation("wait"):
         stage = draft.stages[number]
         stage.wait = np.zeros(len(draft.jobs)) if stage.wait is None else stage.wait
-        stage.wait[jobs] += np.nan_to_num(durations.column(column))
+        stage.wait[jobs] += durations.extras(column)
 
 
 def _on_machines(work: Work, stage: StageDraft, seconds: int) -> Floats:

@@ -22,7 +22,8 @@ from hybrid_sched.planning.time.heading_units import (
     heading_basis,
 )
 
-BLANKS = frozenset(["", "-", "–", "—", "inf", "Inf", "INF", "∞"])
+_ENDLESS = frozenset(["inf", "Inf", "INF", "∞", math.inf])
+BLANKS = _ENDLESS | {"", "-", "–", "—"}
 """What a cell may hold where there is no time, or no date."""
 
 RATE_UNITS = {"per_hour": "hours", "per_minute": "minutes"}
@@ -74,6 +75,12 @@ class Durations:
         return np.array(
             column.convert(lambda cell: math.nan if cell in BLANKS else read(cell, spelling, place))
         )
+
+    def extras(self, column: Column, unit: str | None = None) -> Floats:
+        """Setups or waits, for which a blank is 0. `inf` would forbid something, and is refused."""
+        for cell in _ENDLESS.intersection(column.cells):
+            raise column.error(column.cells.index(cell), "this must be a time, or be left empty.")
+        return np.nan_to_num(self.column(column, unit=unit))
 
     def amounts(self, column: Column) -> Floats:
         """Its numbers that are no times, such as quantities, with `nan` for an empty cell."""
