@@ -36,8 +36,11 @@ class Column:
 
     def take(self, indices: Sequence[int]) -> "Column":
         """Only those cells."""
-        alone = replace(self.table, names=[self.heading], columns=[self.cells])
-        return Column(alone.take(indices), 0)
+        return Column(self.holding(self.cells).table.take(indices), 0)
+
+    def holding(self, cells: Sequence[Cell]) -> "Column":
+        """In the same place, with other cells."""
+        return Column(replace(self.table, names=[self.heading], columns=[cells]), 0)
 
     def error(self, index: int | None, message: str) -> InputError:
         """The error for the cell at `index`, or for the heading."""

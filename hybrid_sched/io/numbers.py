@@ -72,7 +72,7 @@ class Numbers:
         """A duration such as 1:30 or 1 h 30 min. With `short_clock`, 1:30 is 90 seconds."""
         if not isinstance(cell, str):
             return cell.total_seconds() if isinstance(cell, timedelta) else None
-        text = " ".join(cell.lower().split())
+        text = " ".join(cell.lower().split()).removeprefix("pt")  # ods has 26 hours as PT26H00M00S
         if clock := _CLOCK.fullmatch(text):
             days, hours, minutes, seconds = (float(part or 0) for part in clock.groups()[1:])
             total = ((24 * days + hours) * 60 + minutes) * 60 + seconds

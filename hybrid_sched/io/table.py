@@ -155,7 +155,10 @@ def _frame(frame: Any) -> Grid:
     """An index that is more than a count of the rows becomes the first column."""
     check_size("The DataFrame", *frame.shape)
     series = [frame.iloc[:, column] for column in range(frame.shape[1])]
-    if frame.index.name is not None or frame.index.dtype.kind not in "iu":
+    if frame.index.nlevels > 1:
+        levels = frame.index.to_frame()
+        series[:0] = [levels.iloc[:, level] for level in range(levels.shape[1])]
+    elif frame.index.name is not None or frame.index.dtype.kind not in "iu":
         series.insert(0, frame.index.to_series())
     columns = []
     for values in series:

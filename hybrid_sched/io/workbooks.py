@@ -17,7 +17,7 @@ from python_calamine import (
 )
 
 from hybrid_sched.errors import InputError, unknown
-from hybrid_sched.io.cells import Broken, Grid, as_cell
+from hybrid_sched.io.cells import Broken, Cell, Grid, as_cell
 from hybrid_sched.io.headings import key
 from hybrid_sched.io.xlsx import Looks, amend, read_looks
 
@@ -81,11 +81,14 @@ def _grid(path: Path, book: CalamineWorkbook, name: str, looks: Looks, merges: b
     )
     amend(rows, looks)
     _unmerge(rows, sheet.merged_cell_ranges if merges else ())
-    plain = (
-        [Broken(value.value) if type(value) is CellError else as_cell(value) for value in row]
-        for row in rows
-    )
-    return Grid.of(f"{path}, sheet {name!r}", plain, title=name)
+    return Grid.of(f"{path}, sheet {name!r}", (list(map(_cell, row)) for row in rows), title=name)
+
+
+def _cell(value: Any) -> Cell:
+    """Only xls has whole numbers. As floats, ids are text whichever format they came in."""
+    if type(value) is CellError:
+        return Broken(value.value)
+    return float(value) if type(value) is int else as_cell(value)
 
 
 def _unmerge(rows: list[list[Any]], ranges: Sequence[tuple[tuple[int, int], ...]]) -> None:

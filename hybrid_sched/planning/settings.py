@@ -19,7 +19,7 @@ ROLES = (
 
 GROUPS = (
     *("columns", "calendar", "machines", "hours", "busy_until", "changeover", "stage_of"),
-    *("status", "downtime"),
+    *("status", "downtime", "times"),
 )
 """The settings that take a name after a dot."""
 
@@ -52,7 +52,7 @@ class Settings:
     stages: Any = None
     machines: Any = None
     unit: str | None = None
-    times: str | None = None
+    times: str | Mapping[str, str] | None = None
     changeover: Any = None
     busy_until: Any = None
     start: Any = None
@@ -76,8 +76,9 @@ class Settings:
             for name in values if group in _MEMBERS else ():
                 choice(f"setting under {group}", name, _MEMBERS[group])
         for name, valid in _CHOICES.items():
-            if (value := getattr(settings, name)) is not None:
-                choice(name, value, valid)
+            value = getattr(settings, name)
+            for each in value.values() if isinstance(value, Mapping) else filter(None, [value]):
+                choice(name, each, valid)
         return settings
 
 

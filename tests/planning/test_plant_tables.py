@@ -119,7 +119,7 @@ def test_no_work_is_done_outside_the_hours_however_long_the_plan(plant, way):
         ({"changeovers": "stage,from,to,time;Sew,Red,White,inf"}, "must be a time"),
         ({"changeovers": "stage,from,to,time;Sew,Red,White,1;Sew,Red,White,2"}, "another time"),
         ({"machines": "machine,stage,speed;T,Cut,100;A,Sew,1;B,Sew,1"}, "a speed is a factor"),
-        ({"machines": "machine,stage,count;T,Cut,3;A,Sew,1;B,Sew,1"}, "'count'.*like a rule"),
+        ({"machines": "machine,stage,count;T,Cut,3;A,Sew,1;B,Sew,1"}, "'count'.*may be a rule"),
         ({"machines": "machine,stage;T,Cut;A,Sew"}, "Unknown machine of 'Sew' 'B'"),
         ({"operations": TABLES["operations"] + ";a,Cut,1,,"}, "row 8.*same stage in row 3"),
         ({"operations": TABLES["operations"] + ";z,Cut,1,,"}, "'z' is not in the table of jobs"),

@@ -72,10 +72,16 @@ class ByJob:
             evidence.check_comparable(self.time_columns, table, self._setting)
         if all(work.basis_of(column, self._settings) == "total" for column in self.time_columns):
             self._sheet.drop("quantity")
-        return [
-            Work(_times(stage, read), self._setups(number, len(machines[number]), durations))
-            for number, stage in enumerate(self.columns)
-        ]
+        stages = []
+        for number, stage in enumerate(self.columns):
+            times, setups = (
+                _times(stage, read),
+                self._setups(number, len(machines[number]), durations),
+            )
+            stages.append(
+                Work(times, np.where(times > 0, setups, 0))
+            )  # 0 is how files skip a stage
+        return stages
 
     def carried(self) -> list[Carried]:
         sheet = self._sheet
@@ -100,7 +106,7 @@ class ByJob:
             if work.basis_of(column, settings) != "total" and not sheet.get("quantity"):
                 raise work.needs_quantity(column, evidence.candidates(sheet))
         marks = [each for stage in self.columns if not stage.shared for each in stage.each]
-        unexplained = len(marks) > 1 and settings.times is None
+        unexplained = len(marks) > 1 and not settings.times
         if unexplained and all(map(evidence.holds_flags, marks)):
             raise evidence.about_flags(marks, evidence.candidates(sheet), "machines")
 

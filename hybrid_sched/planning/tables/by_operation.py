@@ -1,5 +1,6 @@
 """An order book with a row for each operation, and perhaps a table of its jobs beside it."""
 
+import re
 from collections.abc import Hashable, Sequence
 from functools import partial
 
@@ -17,10 +18,15 @@ from hybrid_sched.planning.tables.layout import Carried, Part, Work
 from hybrid_sched.planning.tables.machines import Declared
 from hybrid_sched.planning.tables.sheet import Sheet
 from hybrid_sched.planning.tables.stage_order import stage_order
-from hybrid_sched.planning.tables.vocabulary import OF_JOBS, OF_OPERATIONS
+from hybrid_sched.planning.tables.vocabulary import OF_JOBS, OF_OPERATIONS, VAGUE_IDS, label
 from hybrid_sched.planning.time.durations import Durations
 
 NO_ROW = -1
+
+_STEP = re.compile(r"(?i)(?:op|step)?[ .-]?(\d+(?:\.\d+)?)")
+_SEVERAL = re.compile(r"[,;|]")
+_COUNTER = re.compile(r"(?i)(machine|m)? ?(\d+|[a-z])")
+"""A name that only counts the machines within their stage."""
 
 _OF_ONE_OPERATION = ("status", "done", "quantity")
 """A job's roles that may differ among its rows."""
@@ -31,9 +37,8 @@ def lists_operations(sheet: Sheet) -> bool:
     has = {role: sheet.get(role) or sheet.labelled(each) for role, each in OF_OPERATIONS.items()}
     ids = sheet.get("job") or next(iter(sheet.labelled(OF_JOBS["job"])), None)
     repeated = ids is not None and len(set(ids.cells)) < len(sheet)
-    if sheet.get("stage") or (repeated and (has["stage"] or has["machine"])):
-        return True
-    return bool(has["time"] and (has["stage"] or has["machine"]))
+    timed = list(filter(evidence.is_timed, evidence.candidates(sheet)))
+    return bool((has["stage"] or has["machine"]) and (has["time"] or (repeated and len(timed) < 2)))
 
 
 class ByOperation:
@@ -53,19 +58,24 @@ class ByOperation:
         self._rows.flat[operations] = firsts
         machine = sheet.get("machine")
         self._machine = np.array([""] * len(sheet) if machine is None else machine.texts(), object)
+        self._check_ids()
         self._check_repeats()
         self.machines = declared.for_stages(self.stages)
         for stage, given in enumerate(self.machines):
             if given is None and "" not in self._machine[self._stage == stage]:
                 self.machines[stage] = self.machine_names(stage) or 1
+        if not declared.by_stage and not declared.loose:
+            self._check_machine_names()
 
     def by_job(self, role: str) -> Column | None:
-        if self._of_jobs and self._of_jobs.get(role):
-            return self._of_jobs.get(role)
-        column = self._sheet.get(role)
+        listed, column = self._of_jobs.get(role) if self._of_jobs else None, self._sheet.get(role)
         if column is None or role in _OF_ONE_OPERATION:
-            return None
-        return column.take(self._row_of_each_job(column))
+            return listed
+        repeated = column.take(self._row_of_each_job(column))
+        for job, cell in enumerate(listed.cells if listed else ()):
+            if as_text(repeated.cells[job]) not in ("", as_text(cell)):
+                raise repeated.error(job, f"the table of jobs has {shown(cell)} as its {role}.")
+        return listed or repeated
 
     def by_operation(self, role: str) -> list[Part]:
         """The column of machines is left out, since it is in the `work`."""
@@ -100,11 +110,10 @@ class ByOperation:
         sheet = self._sheet
         for each in filter(None, [self._of_jobs, sheet]):
             roles.find_job_roles(each)
-        for role in ("time", "setup"):
-            for column in [] if sheet.is_settled(role) else sheet.labelled(OF_OPERATIONS[role]):
-                sheet.use(column, role)
+        for column in [] if sheet.is_settled("time") else sheet.labelled(OF_OPERATIONS["time"]):
+            sheet.use(column, "time")
         worded = [column for column in sheet.free if not _holds_steps(column)]
-        for role in ("stage", "step", "wait", "machine", "start"):
+        for role in ("stage", "step", "setup", "wait", "machine", "start"):
             sheet.find(role, OF_OPERATIONS[role], unless=worded if role == "step" else ())
         self.time_columns, numeric = sheet.all("time"), evidence.candidates(sheet)
         if not self.time_columns:
@@ -174,6 +183,38 @@ class ByOperation:
                 )
             seen.add((earlier, names[1]))
 
+    def _check_machine_names(self) -> None:
+        """Where only the order book names the machines, each must be one machine of one stage."""
+        stage_of: dict[str, int] = {}
+        for stage in range(len(self.stages)):
+            for name in self.machine_names(stage):
+                column = self._sheet.need("machine")
+                row = column.texts().index(name) if _SEVERAL.search(name) else None
+                if row is not None:
+                    raise column.error(row, "give a row for each machine that may do the job.")
+                if stage_of.setdefault(folded(name), stage) != stage and not _COUNTER.fullmatch(
+                    name
+                ):
+                    raise column.question(
+                        None,
+                        f"{name!r} is at several stages, but a machine can serve only one. Make "
+                        "each machine a stage with columns.stage=. If these are different "
+                        "machines, list each stage's with machines.STAGE=A,B.",
+                        {"columns.stage": column.heading},
+                    )
+
+    def _check_ids(self) -> None:
+        """A column such as `ID` or `Item` may name the rows or the products, and not the jobs."""
+        sheet, ids = self._sheet, self._sheet.need("job")
+        if self._of_jobs or "job" in self._settings.columns or label(ids.heading) not in VAGUE_IDS:
+            return
+        one_row_each = len(self.jobs) == len(sheet) and len(self.stages) > 1
+        rivals = [each for each in sheet.free if "" not in each.cells and len(set(each.cells)) > 1]
+        rivals = [each for each in rivals if one_row_each or each.index < ids.index]
+        for rival in [each for each in rivals if len(set(each.cells)) < len(sheet)][:1]:
+            message = f"this or {rival.heading!r} could name the jobs. Choose with columns.job=."
+            raise ids.question(None, message, {"columns.job": rival.heading})
+
     def _row_of_each_job(self, column: Column) -> list[int]:
         """A row in which the column is filled. All those of a job must agree."""
         chosen, cells = [NO_ROW] * len(self.jobs), column.cells
@@ -194,7 +235,11 @@ class ByOperation:
         if own is not None and "" not in own.cells:
             return own
         of_job = self.by_job("quantity") or (own and own.take(self._row_of_each_job(own)))
-        return of_job and of_job.take(self._job.tolist())
+        by_row = of_job and of_job.take(self._job.tolist())
+        if own is None or by_row is None:
+            return by_row
+        pairs = zip(own.cells, by_row.cells, strict=True)
+        return own.holding([cell if cell != "" else other for cell, other in pairs])
 
     def _row_times(self, durations: Durations) -> Floats:
         columns, quantity, settings = self.time_columns, self._quantity(), self._settings
@@ -234,6 +279,8 @@ class ByOperation:
 def _job_column(sheet: Sheet) -> Column:
     if (column := sheet.get("job")) is None:
         first = next(column for column in sheet.columns if column.filled)
+        if not first.heading:  # as pandas writes its index
+            return sheet.use(first, "job")
         message = "say which column names the jobs, with columns.job=."
         raise first.question(None, message, {"columns.job": first.heading})
     return column
@@ -249,7 +296,8 @@ def _stages_of_machines(column: Column, declared: Declared) -> list[str]:
     if stage_of:
         names, stages = list(stage_of), list(stage_of.values())
         return column.convert(lambda cell: stages[index_of("machine", as_text(cell), names)])
-    if declared.kind != "assignment" and not (declared.loose and len(declared.loose) == 1):
+    one_stage = len(declared.loose) == 1 or not declared.counted
+    if declared.kind != "assignment" and not one_stage:
         raise Question(
             f"{column.table.where(column.index, None)}: no column gives the stage. If a job needs "
             "the machines of all its rows, set columns.stage=. If it needs any one of them, use "
@@ -260,11 +308,10 @@ def _stages_of_machines(column: Column, declared: Declared) -> list[str]:
 
 
 def _holds_steps(column: Column) -> bool:
-    return all(as_text(cell).isdecimal() for cell in column.cells[:20])
+    return all(_STEP.fullmatch(as_text(cell)) for cell in column.cells[:20])
 
 
 def _step_number(cell: Cell) -> float:
-    try:
-        return float(as_text(cell))
-    except ValueError:
-        raise InputError(f"{shown(cell)} is not the number of a step.") from None
+    if not (match := _STEP.fullmatch(as_text(cell))):
+        raise InputError(f"{shown(cell)} is not the number of a step.")
+    return float(match[1])

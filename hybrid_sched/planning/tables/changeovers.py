@@ -1,6 +1,7 @@
 """The jobs' families, and the time that a machine takes to change from one to another."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -52,9 +53,8 @@ def read_changes(
             raise located(f"changeover.{name}", error) from None
         changes.append(Change(places, OTHER, OTHER, durations.setting("changeover", value)))
     if sheet is not None:
-        listing = sheet.get("to") and (sheet.get("time") or len(sheet.free) < 2)
-        read = _from_list if listing else _from_matrix
-        changes += read(sheet, places_of(draft, sheet), durations)
+        read = _from_list if sheet.get("time") or sheet.get("to") else _from_matrix
+        changes += read(draft, sheet, durations)
     return changes
 
 
@@ -64,15 +64,15 @@ def set_up(draft: Draft, changes: Sequence[Change], family: Column) -> list[str]
         raise family.error(row, "it is empty, but changeovers need each job's family.")
     of_jobs = set(map(folded, draft.families))
     named = {folded(name): name for each in changes for name in (each.before, each.after)}
-    named.pop(OTHER, None)
-    if named and of_jobs.isdisjoint(named):
+    at_start = {folded(machine.set_up_for): machine.set_up_for for machine in draft.machines}
+    has_others = named.pop(OTHER, None)
+    if not has_others and named.keys().isdisjoint(of_jobs | at_start.keys()):
         raise family.error(
             None,
             f"the table of changeovers has none of these families, but {quoted(named.values())}. "
             "Name the column that has them with columns.family=.",
         )
     strangers = [name for plain, name in named.items() if plain not in of_jobs]
-    at_start = {folded(machine.set_up_for): machine.set_up_for for machine in draft.machines}
     draft.families += [name for key, name in at_start.items() if name and key not in of_jobs]
     for stage in draft.stages:
         own = [(change, [at for each, at in change.places if each is stage]) for change in changes]
@@ -101,30 +101,34 @@ def ask_for_family(sheets: Sequence[Sheet], changes: Sequence[Change]) -> Questi
     )
 
 
-def _from_list(
-    sheet: Sheet, places: Sequence[Sequence[tuple[StageDraft, int]]], durations: Durations
-) -> Iterator[Change]:
-    before, after, time = (sheet.need(role) for role in ("from", "to", "time"))
-    rows = zip(places, before.texts(), after.texts(), durations.extras(time), strict=True)
+def _from_list(draft: Draft, sheet: Sheet, durations: Durations) -> Iterator[Change]:
+    """With no column `from` or `to`, that side is any other family."""
+    time, sides = sheet.need("time"), [sheet.get("from"), sheet.get("to")]
+    before, after = (side.texts() if side else [OTHER] * len(sheet) for side in sides)
+    rows = zip(places_of(draft, sheet), before, after, durations.extras(time), strict=True)
     for row, parts in enumerate(rows):
-        if "" in parts[1:3]:
-            raise before.error(row, f"a changeover needs two families. {OTHER} is any other.")
-        if time.cells[row] == "":
-            raise time.error(row, "it is empty. Give a time, or delete the row.")
+        if "" in (before[row], after[row], time.cells[row]):
+            raise time.error(
+                row, f"a changeover needs a time and its families, or {OTHER} for any."
+            )
         yield Change(*parts, time.table.where(time.index, row))
 
 
-def _from_matrix(
-    sheet: Sheet, places: Sequence[Sequence[tuple[StageDraft, int]]], durations: Durations
-) -> Iterator[Change]:
-    """A row for each family to change from, and a column for each to change to."""
-    before = sheet.get("from") or sheet.use(
-        next(each for each in sheet.free if each.filled), "from"
-    )
-    corner, names = heading_unit(before.heading), before.texts()
-    for column in [each for each in sheet.free if each.heading]:
+def _from_matrix(draft: Draft, sheet: Sheet, durations: Durations) -> Iterator[Change]:
+    """A row for each family to change from, and a column for each to change to.
+
+    The corner may give the unit, and name the stage or the machine.
+    """
+    first = next((column for column in sheet.free if column.filled), None)
+    before = sheet.get("from") or sheet.use(first or sheet.need("from"), "from")
+    unit, names, places = heading_unit(before.heading), before.texts(), places_of(draft, sheet)
+    with suppress(InputError):  # most corners name none
+        places = (
+            [draft.called(split_unit(before.heading)[0])] * len(sheet) if before.heading else places
+        )
+    for column in [each for each in sheet.free if each.heading] or [sheet.need("to")]:
         sheet.use(column, "to", "to that family")
-        after, times = split_unit(column.heading)[0], durations.extras(column, corner)
+        after, times = split_unit(column.heading)[0], durations.extras(column, unit)
         for row, time in enumerate(times.tolist()):
             if column.cells[row] != "":
                 where = column.table.where(column.index, row)

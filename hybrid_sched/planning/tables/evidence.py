@@ -27,10 +27,12 @@ from hybrid_sched.planning.tables.vocabulary import (
     OF_JOBS,
     OF_OPERATIONS,
     RULES,
+    SUMMARIES,
+    is_money,
     label,
     words,
 )
-from hybrid_sched.planning.time.durations import BLANKS
+from hybrid_sched.planning.time.durations import BLANKS, RATE_UNITS
 from hybrid_sched.planning.time.heading_units import heading_basis, heading_name, heading_unit
 
 YES = frozenset(["1", "x", "y", "yes", "true", "✓"])
@@ -46,7 +48,7 @@ _SAMPLE, _DATE_SAMPLE = 1000, 20
 """The first rows, by which a column is judged; fewer for dates, which are slower to try."""
 
 TIME_LIKE = re.compile(
-    rf"(?i)[-+]?[.,]?\d[\d.,:'\s]*(e[-+]?\d+|({'|'.join(SPELLINGS)})(?![a-z]).*)?"
+    rf"(?i)(pt)?[-+]?[.,]?\d[\d.,:'\s]*(e[-+]?\d+|({'|'.join(SPELLINGS)})(?![a-z]).*)?"
 )
 
 
@@ -69,7 +71,8 @@ def evident_columns(sheet: Sheet, setting: str) -> list[Column]:
         # Beside `Press 1 (h)` and `Press 2 (h)`, only a time or another press could be missing.
         others = [each for each in others if is_timed(each) or stem(each) == stem(chosen[0])]
     if others:
-        raise ask(others[0], f"this may not be a {setting[:-1]}", chosen or numeric, setting)
+        alike = [each for each in likely if is_timed(each) == is_timed(chosen[0])]
+        raise ask(others[0], f"this may not be a {setting[:-1]}", alike or numeric, setting)
     generic = [column for column in chosen if is_generic(column)]
     if len(chosen) > 1 and generic:
         rest = [column for column in chosen if column not in generic]
@@ -89,8 +92,9 @@ def candidates(sheet: Sheet) -> list[Column]:
     found = []
     for column in sheet.free:
         heading = [word for word in words(heading_name(column.heading)) if word not in FILLERS]
-        plainly_other = (heading and NO_TIMES.issuperset(heading)) or RULES.intersection(heading)
-        if plainly_other or NUMBERED.search(spaced(column.heading)):
+        others = SUMMARIES if heading_unit(column.heading) else NO_TIMES
+        plainly_other = (heading and others.issuperset(heading)) or RULES.intersection(heading)
+        if plainly_other or NUMBERED.search(spaced(column.heading)) or is_money(column.heading):
             continue
         if label(column.heading) in OF_JOBS["job"] + OF_OPERATIONS["setup"]:
             continue
@@ -145,10 +149,13 @@ def holds_flags(column: Column) -> bool:
 
 def is_timed(column: Column) -> bool:
     """Whether its heading or its cells have a unit of time."""
-    if heading_unit(column.heading) or heading_basis(column.heading):
+    basis = heading_basis(column.heading)
+    if heading_unit(column.heading) or basis in RATE_UNITS:
+        return True
+    if basis == "per_piece" and re.search("(?i)time|cycle|zeit", column.heading):
         return True
     first = next((cell for cell in column.cells if cell not in BLANKS), 0)
-    worded = isinstance(first, str) and _is_time(first) and re.search("[:a-df-z]", first)
+    worded = isinstance(first, str) and _is_time(first) and re.search("(?i)[:a-df-z]", first)
     return isinstance(first, timedelta) or bool(worded)
 
 

@@ -1,6 +1,7 @@
 """Each machine's speed, hours, downtime and state at the start, from the tables and settings."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -26,14 +27,17 @@ from hybrid_sched.planning.time.moments import Moments, needs_start
 HOURS = ("hours", "weekdays", *WEEKDAYS)
 """The roles of the columns that say when a machine works."""
 
+_FASTEST = 50
+"""A speed of this or more is a percentage or a rate, and would shrink every time to nothing."""
+
 
 def read_machines(draft: Draft, sheet: Sheet, durations: Durations, moments: Moments) -> None:
     """From the table of machines."""
     machines = [stage.machines[at] for places in places_of(draft, sheet) for stage, at in places]
     if column := sheet.get("speed"):
         speeds = np.nan_to_num(durations.amounts(column), nan=1)
-        # 100 is a percentage or a rate, and would shrink every time to a hundredth.
-        for row in np.flatnonzero((speeds == 0) | (speeds >= 50))[:1].tolist():
+        unfit = (speeds == 0) | (speeds >= _FASTEST) | bool(re.search("[/%]", column.heading))
+        for row in np.flatnonzero(unfit)[:1].tolist():
             raise column.error(row, "a speed is a factor: 1 is normal, and 2 halves the time.")
         for machine, speed in zip(machines, speeds.tolist(), strict=True):
             machine.speed = speed
@@ -69,7 +73,10 @@ def read_busy_row(
 
 def read_downtime(draft: Draft, sheet: Sheet, moments: Moments) -> None:
     """A row with a day and no end closes that day. With no machine or stage, all stop."""
-    first, last = sheet.need("from"), sheet.get("to")
+    first, last, day = sheet.get("from"), sheet.get("to"), sheet.get("day")
+    if day and first:
+        first, last = _on_day(day, first), last and _on_day(day, last)
+    first = first or day or sheet.need("from")
     begins = moments.each(first, early=True)
     ends = moments.each(last) if last else [math.nan] * len(sheet)
     for row, places in enumerate(places_of(draft, sheet)):
@@ -91,7 +98,7 @@ def apply_settings(
             _set_hours(stage.machines[at], settings.hours[name], None, moments, f"hours.{name}")
     for name, spans in settings.downtime.items():
         for span in listed(spans):
-            ends = span.split("..") if isinstance(span, str) else listed(span)
+            ends = span.split("..") if isinstance(span, str) else listed(span) or [""]
             begin = moments.setting(f"downtime.{name}", ends[0], early=True)
             end = moments.setting(f"downtime.{name}", ends[-1])
             if len(ends) > 2 or not begin <= end or (len(ends) < 2 and begin == end):
@@ -139,6 +146,12 @@ def _by_name(busy_until: Any, draft: Draft) -> dict[Any, Any]:
     if len(draft.stages) > 1 or len(values) != len(names):
         raise InputError("busy_until needs a value for each machine, as in busy_until.NAME=90min.")
     return dict(zip(names, values, strict=True))
+
+
+def _on_day(day: Column, time: Column) -> Column:
+    """From a column of days and one of times of day. With no time, it is the whole day."""
+    pairs = zip(day.cells, day.texts(), time.texts(), strict=True)
+    return time.holding([f"{text} {clock}" if clock else cell for cell, text, clock in pairs])
 
 
 def _occupy(machine: MachineDraft, moment: float) -> None:

@@ -16,9 +16,9 @@ from hybrid_sched.planning.tables.pins import pinned_names
 from hybrid_sched.planning.tables.rows import without_machine_rows
 from hybrid_sched.planning.tables.sheet import Sheet
 from hybrid_sched.planning.tables.time_columns import StageColumns
-from hybrid_sched.planning.tables.vocabulary import OF_SHEETS
+from hybrid_sched.planning.tables.vocabulary import OF_SHEETS, stage_number
 
-_MOMENTS = ("due", "release", "start", "busy until", "free from", "from", "to")
+_MOMENTS = ("due", "release", "start", "busy until", "free from", "day", "from", "to")
 
 
 class Plant:
@@ -84,7 +84,9 @@ class Plant:
             return ByOperation(sheets["operations"], sheets.get("jobs"), settings, declared)
         lone = sheets["jobs"]
         names = [*declared.stages, *(() if declared.counted else declared.loose)]
-        if lone.get("stage") or (lists_operations(lone) and not any(map(lone.called, names))):
+        numbered = {stage_number(column.heading) for column in lone.columns} >= {1, 2}
+        has_times = numbered or settings.columns.get("stage1") or any(map(lone.called, names))
+        if lone.get("stage") or (not has_times and lists_operations(lone)):
             return ByOperation(lone, None, settings, declared)
         return ByJob(lone, settings, declared)
 

@@ -21,9 +21,9 @@ BUSY, FREE = (OF_SHEETS["machines"][role] for role in ("busy until", "free from"
 
 _ABOUT_MACHINES = frozenset(
     [
-        *("capacity", "capacities", "kapazitat", "capacite", "capacidad", "availability", "limit"),
-        *("max", "maximum", "efficiency", "speed", "shifts", "machines", "setup", "setuptime"),
-        *("changeover", "downtime", "costperhour", "hourlyrate", "hoursavailable", "working"),
+        *("capacity", "capacities", "kapazitat", "capacite", "capacidad", "availability"),
+        *("efficiency", "speed", "shifts", "machines", "setup", "setuptime"),
+        *("changeover", "downtime", "costperhour", "hourlyrate", "hoursavailable"),
     ]
 )
 """Rows with these labels, like those with `capacity` in theirs, are about the machines."""

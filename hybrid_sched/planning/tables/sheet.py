@@ -7,7 +7,7 @@ from hybrid_sched.io.column import Column
 from hybrid_sched.io.headings import key, matches, quoted
 from hybrid_sched.io.table import Table
 from hybrid_sched.planning.settings import Settings, joined, listed
-from hybrid_sched.planning.tables.vocabulary import label
+from hybrid_sched.planning.tables.vocabulary import OF_SHEETS, label
 from hybrid_sched.planning.time.heading_units import heading_name
 
 
@@ -70,10 +70,13 @@ class Sheet:
     def need(self, role: str) -> Column:
         if (column := self.get(role)) is None:
             headings = quoted([name for name in self.table.names if name], 30)
+            beside = self.name in OF_SHEETS
+            advice = (
+                f"To go without it, set ignore={self.name}" if beside else f"See columns.{role}="
+            )
             raise InputError(
                 f"{self.table.place}, row {self.table.header_row}: the table of {self.name} needs "
-                f"a filled column {role!r}, but has {headings}. To go without it, set "
-                f"ignore={self.name}."
+                f"a filled column {role!r}, but has {headings}. {advice}."
             )
         return column
 
@@ -96,7 +99,7 @@ class Sheet:
     def _which(self, role: str, found: Sequence[Column]) -> InputError:
         first, second = found[:2]
         doubt = f"this or {first.heading!r} could be {role}."
-        if first.heading == second.heading or self.name not in ("jobs", "operations"):
+        if first.heading == second.heading or self.name in OF_SHEETS:
             return second.error(None, f"{doubt} Rename one.")
         others = joined(column.heading for column in found[1:])
         return Question(

@@ -72,8 +72,8 @@ def ask_about_further_times(sheet: Sheet, known: Sequence[str]) -> None:
         if column.filled and evidence.is_timed(column):
             raise column.question(
                 None,
-                f"these are times, but of none of {quoted(known)}. If it is a stage or a machine "
-                "too, name it with the others. To plan without it, use ignore=.",
+                f"these are times, but of none of {quoted(known)}. Name it with them, or give it "
+                "a role such as columns.setup= or columns.wait=. To plan without it, use ignore=.",
                 {"ignore": joined([column.heading])},
             )
 

@@ -10,6 +10,7 @@ from hybrid_sched.planning.tables import changeovers, machine_details
 from hybrid_sched.planning.tables.draft import Draft, MachineDraft, StageDraft
 from hybrid_sched.planning.tables.layout import Layout, Work
 from hybrid_sched.planning.tables.plant import Plant
+from hybrid_sched.planning.tables.vocabulary import label
 from hybrid_sched.planning.time.durations import Durations
 from hybrid_sched.planning.time.moments import Moments
 
@@ -31,7 +32,7 @@ def read_draft(
     _read_jobs(draft, layout, durations, moments)
     if sheet := plant.sheets.get("machines"):
         machine_details.read_machines(draft, sheet, durations, moments)
-    if sheet := plant.sheets.get("downtime"):
+    for sheet in filter(None, map(plant.sheets.get, ("downtime", "holidays"))):
         machine_details.read_downtime(draft, sheet, moments)
     if plant.busy_row:
         machine_details.read_busy_row(draft, plant.busy_row, plant.stage_columns, moments)
@@ -49,6 +50,8 @@ def _read_jobs(draft: Draft, layout: Layout, durations: Durations, moments: Mome
         draft.release = np.nan_to_num(moments.column(column, early=True)[0]).clip(min=0)
     if column := layout.by_job("weight"):
         draft.weight = durations.amounts(column)
+        if "penalty" not in label(column.heading):  # for which nothing may as well mean 0
+            draft.weight = np.nan_to_num(draft.weight, nan=1)
         for row in np.flatnonzero(np.isnan(draft.weight))[:1].tolist():
             raise column.error(
                 row,
@@ -64,14 +67,14 @@ def _read_jobs(draft: Draft, layout: Layout, durations: Durations, moments: Mome
 
 
 def _on_machines(work: Work, stage: StageDraft, seconds: int) -> Floats:
-    """The times at each machine's speed, with their setups. What takes no time needs no setup.
+    """The times at each machine's speed, with their setups.
 
     Args:
         seconds: Those in a unit if the plan has dates, and otherwise 0.
     """
     speeds = np.array([machine.speed for machine in stage.machines])
     times: Floats = work.times / (speeds if np.ptp(speeds) else speeds[0])
-    times = times + np.where(times > 0, work.setups, 0)
+    times = times + work.setups
     if not seconds:
         return times
     # Dates are written to the second. A quotient that never ends could not be read back from them.

@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from functools import partial
 
 from hybrid_sched.errors import InputError
-from hybrid_sched.io.cells import Cell
+from hybrid_sched.io.cells import Cell, as_text
 from hybrid_sched.io.column import Column
 from hybrid_sched.io.dates import time_of_day
 from hybrid_sched.io.numbers import Numbers, shown
@@ -17,8 +17,10 @@ from hybrid_sched.planning.time.zones import DAY
 
 _EXCEL_ZERO = datetime(1899, 12, 30)
 _DAY_AND_MONTH = re.compile(r"(\d\d?)\.(\d\d|\d(?=\.))\.?")
-_SURELY_A_DAY = re.compile(r"0\d\.\d\d|\d\d?\.\d\d?\.")
-"""Nobody writes a number so."""
+_SURELY_A_DAY = re.compile(r"0\d\.\d\d|\d\d?\.\d\d?\.|20[2-4]\d[01]\d[0-3]\d")
+"""Hardly anybody means a number by these."""
+
+_PACKED = re.compile(r"\d{6}|\d{8}")
 
 _NEAR_YEARS = 2
 """A number is taken for a date only if that lies this near to the start."""
@@ -40,13 +42,16 @@ def dates_in_disguise(
         if meaning == "clock":
             raise InputError("due_as=clock needs the day and time at which work begins: start=.")
         for cell in dict.fromkeys(cells):
-            if isinstance(cell, str) and _SURELY_A_DAY.fullmatch(cell):
+            if _SURELY_A_DAY.fullmatch(as_text(cell)):
                 message = f"{shown(cell)} looks like a day and a month. If it is one, give start= "
                 answer = {"start": "now", "due_as": "clock"}
                 raise column.question(cells.index(cell), f"{message}and due_as=clock.", answer)
         return []
     days = column.convert(partial(as_moment, clock=clock, numbers=numbers))
     found = [index for index, day in enumerate(days) if day]
+    if not (meaning or found) and all(_PACKED.fullmatch(as_text(c)) for c in set(cells) - BLANKS):
+        message = "these may be dates or weeks. If so, write them as 2027-03-04 or 2027-W09."
+        raise column.question(None, message, {"due_as": "elapsed"})
     if meaning or not found:
         return days if found else []
     # From midnight and with no pauses, 14:00 is the same either way.

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -12,6 +12,7 @@ from hybrid_sched.arrays import MAX_TIME, Floats
 from hybrid_sched.errors import InputError, Question, located
 from hybrid_sched.io.cells import Cell, as_cell
 from hybrid_sched.io.column import Column
+from hybrid_sched.io.headings import key
 from hybrid_sched.io.numbers import Numbers, shown
 from hybrid_sched.io.units import SECONDS, SPELLINGS, unit_named
 from hybrid_sched.planning.settings import Settings
@@ -20,6 +21,7 @@ from hybrid_sched.planning.time.heading_units import (
     check_clocks,
     checked_unit,
     heading_basis,
+    heading_name,
 )
 
 _ENDLESS = frozenset(["inf", "Inf", "INF", "∞", math.inf])
@@ -136,8 +138,16 @@ def setting_cell(value: Any) -> Cell:
     return f"{value.total_seconds():.0f} s" if isinstance(value, timedelta) else as_cell(value)
 
 
+def told_basis(column: Column, settings: Settings) -> str | None:
+    """What `times=` or `times.COLUMN=` says of it."""
+    if not isinstance(settings.times, Mapping):
+        return settings.times
+    own = key(column.heading), key(heading_name(column.heading))
+    return next((basis for name, basis in settings.times.items() if key(name) in own), None)
+
+
 def _unit_of_work(column: Column, settings: Settings) -> str | None:
-    if rate := RATE_UNITS.get(settings.times or heading_basis(column.heading) or ""):
+    if rate := RATE_UNITS.get(told_basis(column, settings) or heading_basis(column.heading) or ""):
         return rate
     spelling = checked_unit(column)
     return spelling and SPELLINGS[spelling]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import lru_cache
 
 from hybrid_sched.io.cells import Cell
 from hybrid_sched.io.column import Column
@@ -14,28 +15,40 @@ MINUTES_FIRST = ("mm:ss", "m:ss", "min:sec")
 _ANYWHERE = ("seconds", "secs", "minutes", "mins", "hours", "hrs", "days", "minuten", "stunden")
 """Units that are part of no name, unlike those in `Second press` or `Day shift`."""
 
-_TOO_LONG = {"weeks", "wks", "months", "shifts", "wochen"}
-_PIECE = r"(?:pcs?|pieces?|units?|parts?|items?|ea|each|stk|stück)"
-_PER = r"(?: ?/ ?|[ _]?(?<![a-z])per[ _])"
-_OTHER_AMOUNT = r"(?:\d[\d,.]*|s|sec|second|day|shift|week|kg|t|m|l|dozen)"
-_BASES = {
-    "per_piece": rf"{_PER}{_PIECE}\b|\b(?:cycle|piece|unit)[ _]?time\b|\bcycle\b",
-    "per_hour": rf"(?:\b{_PIECE})?{_PER}(?:h|hr|hour|std)\b|\b[up]ph\b",
-    "per_minute": rf"(?:\b{_PIECE})?{_PER}(?:min|minute)\b|\b[up]pm\b",
-    "unclear": rf"{_PER}{_OTHER_AMOUNT}\b|\b(?:rate|speed)\b",
-}
-"""How a heading says that its numbers are not the time of the whole job."""
+_TOO_LONG = {"week", "weeks", "wk", "wks", "kw", "cw", "wochen", "month", "months", "shifts"}
 
-_BASIS = {name: re.compile(pattern, re.IGNORECASE) for name, pattern in _BASES.items()}
+_UNIT = rf"(?P<unit>(?<![a-z])(?:{'|'.join(each for each in SPELLINGS if ':' not in each)}))"
+_PIECE = r"(?:pcs?|pieces?|units?|parts?|items?|ea|each|st|stk|stück|pièces?|piezas?|ud)"
+_PER = r"(?: ?/ ?|[ _]?(?<![a-z])(?:per|pro|je|por|par)[ _])"
+_FORMS = [
+    ("per_piece", rf"{_UNIT}{_PER}(?P<lot>10+)(?: ?{_PIECE})?\b"),
+    ("per_piece", rf"{_PER}{_PIECE}\b|\beach\b|\b(?:stück|takt)zeit\b"),
+    ("per_hour", rf"(?:\b{_PIECE})?{_PER}(?:h|hr|hour|std)\b|\b[up]ph\b"),
+    ("per_minute", rf"(?:\b{_PIECE})?{_PER}(?:min|minute)\b|\b[up]pm\b"),
+    ("per_other", rf"{_UNIT}{_PER}[\w ]+"),
+    ("per_piece", r"\b(?:cycle|takt|piece|unit|unit[ _]run)[ _]?time\b|\bcycle\b"),
+    ("unclear", rf"{_PER}(?:s|sec|second|day|shift|week)\b|\b(?:rate|speed)$"),
+]
+"""How a heading says that its numbers are not the time of the whole job. The first match holds."""
+
+_BASES = [(basis, re.compile(pattern, re.IGNORECASE)) for basis, pattern in _FORMS]
 _SHORT_CLOCK = re.compile(r"\d+:\d\d")
 _WHOLE_MINUTES = re.compile(r"\d+:\d\d:00")
 
 
+@lru_cache(maxsize=2**14)
 def heading_basis(heading: str) -> str | None:
-    """`per_piece` for `Run (min/pc)`, `per_hour` for `Press UPH`, or `unclear` for `Rate`."""
-    found = [name for name, pattern in _BASIS.items() if pattern.search(heading)]
-    # "Cycle (min/100)" is not for one piece, whereas "Rate (pcs/h)" is plain enough.
-    return "unclear" if found[:1] == ["per_piece"] and found[1:] else next(iter(found), None)
+    """`per_piece` for `Run (min/pc)`, or `per_hour` for `Press UPH`.
+
+    It is `per_other` for `Run (min/kg)`, and `unclear` for `Rate`.
+    """
+    return next((basis for basis, pattern in _BASES if pattern.search(heading)), None)
+
+
+def heading_lot(heading: str) -> int:
+    """The pieces that one time is for: 100 for `Run (min/100 pcs)`."""
+    match = _BASES[0][1].search(heading)
+    return int(match["lot"]) if match else 1
 
 
 def heading_name(heading: str) -> str:
@@ -82,9 +95,10 @@ def check_clocks(column: Column, spelling: str | None) -> None:
             )
 
 
+@lru_cache(maxsize=2**14)
 def _without_basis(heading: str) -> str:
-    for name in ("per_piece", "per_hour", "per_minute"):
-        heading = _BASIS[name].sub("", heading)
+    for _, pattern in _BASES[:-1]:
+        heading = pattern.sub(lambda match: match.groupdict().get("unit") or "", heading)
     return " ".join(re.sub(r"[(\[]\s*[)\]]", "", heading).split())
 
 

@@ -27,8 +27,11 @@ def working_week(hours: Any, weekdays: Any, usual: Week = (ALL_DAY,) * 7) -> Wee
     week = [(usual[day] or max(usual)) * (day in days) for day in range(7)]
     if hours is not None:
         week = [()] * 7
-        for named, spans in _groups(hours):
-            for day in _days(named) if named else days:
+        groups: dict[tuple[str, ...], list[str]] = {}
+        for named, spans in _groups("mon-sun 00:00-24:00" if str(hours) == "24/7" else hours):
+            groups.setdefault(tuple(named), []).extend(spans)
+        for named_days, spans in groups.items():
+            for day in _days(named_days) if named_days else days:
                 week[day] = _shifts(spans)
     if not any(week):
         raise InputError("there is no working time. Give it as in mon-fri 06:00-22:00.")

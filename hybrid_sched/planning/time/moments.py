@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date, datetime, time
+from datetime import UTC, date, datetime, time
 from functools import partial
 from typing import Any
 
@@ -81,6 +81,8 @@ class Moments:
             days = dates_in_disguise(column, self._settings.due_as, self.working, numbers)
         if not any(days):
             return self.after(self._durations.column(column, signed=True)), []
+        if "UTC" in column.heading.upper():
+            days = [_in_utc(day) for day in days]
         day_of = dict(zip(cells, days, strict=True))
         column.convert(lambda cell: cell in BLANKS or self._checked(cell, day_of[cell]))
         distinct = [day for day in dict.fromkeys(days) if day]
@@ -211,6 +213,10 @@ def needs_start(reason: str) -> Question:
         "stops, also give calendar.hours=06:00-22:00 calendar.weekdays=mon-fri.",
         {"start": "now"},
     )
+
+
+def _in_utc(day: date | None) -> date | None:
+    return day.replace(tzinfo=day.tzinfo or UTC) if isinstance(day, datetime) else day
 
 
 def _is_empty(value: Any) -> bool:
