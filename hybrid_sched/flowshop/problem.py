@@ -143,9 +143,10 @@ class FlowShopProblem:
     @cached_property
     def _shop(self) -> Shop:
         first, second = (self.source and self.source.stages) or (None, None)
+        own, names = self.source.machines if self.source else ((), ())
         # Beyond one a job, further machines make no difference.
-        machines = (self.source and self.source.machines) or min(self.machines, MAX_VALUES)
-        only = None if isinstance(machines, int) else [first or "Stage 1"]
+        machines = names or min(self.machines, MAX_VALUES)
+        only = own or ([first or "Stage 1"] if names else None)
         stages = Stage(self.stage1, only, first), Stage(self.stage2, machines, second)
         shop = Shop(stages, due=self.due, weight=self.weight, jobs=self.jobs)
         set_fields(shop, source=self.source)

@@ -13,9 +13,9 @@ from hybrid_sched.io.headings import quoted
 from hybrid_sched.planning import notes
 from hybrid_sched.planning.questions import answered
 from hybrid_sched.planning.replanning import replan
+from hybrid_sched.planning.replanning.earlier import Earlier
 from hybrid_sched.planning.replanning.plan_file import PlanFile, load_plan
-from hybrid_sched.planning.replanning.previous import Earlier, Previous
-from hybrid_sched.planning.replanning.progress import stated_states
+from hybrid_sched.planning.replanning.previous import Previous
 from hybrid_sched.planning.settings import NAMES, SOLVING, WRITING, Settings, with_file
 from hybrid_sched.planning.source import Replan, Source
 from hybrid_sched.planning.tables import changeovers, roles
@@ -26,7 +26,7 @@ from hybrid_sched.planning.tables.pins import Pins
 from hybrid_sched.planning.tables.plant import Plant
 from hybrid_sched.planning.tables.shifts import lay_out_calendars
 from hybrid_sched.planning.tables.values import read_draft
-from hybrid_sched.planning.time.calendar import whenever_any
+from hybrid_sched.planning.time.calendar import Calendar, whenever_any
 from hybrid_sched.planning.time.durations import Durations
 from hybrid_sched.planning.time.moments import Moments
 from hybrid_sched.shop.model import Shop
@@ -74,9 +74,7 @@ class _Reading:
         previous = self._previous
         if previous is None and settings.freeze is not None:
             raise InputError("freeze= holds part of an earlier plan, so it needs previous=.")
-        names = plant.machine_names(
-            [previous.machine_names(at) if previous else [] for at in range(len(stages))]
-        )
+        names = plant.machine_names(previous.machine_names() if previous else [[]] * len(stages))
 
         shifts = bool(settings.calendar.get("hours")) or plant.has_own_hours
         work = plant.layout.time_columns
@@ -89,33 +87,46 @@ class _Reading:
         self._remarks: list[str] = []
 
     def shop(self) -> Shop:
-        plant, draft, moments, settings = self._plant, self._draft, self._moments, self._settings
-        pins = Pins(draft, moments)
+        plant, draft, clock, settings = (
+            self._plant,
+            self._draft,
+            self._moments.clock,
+            self._settings,
+        )
+        earlier, pins = self._earlier(), Pins(draft, self._moments)
         pins.read_columns(plant.layout)
         if sheet := plant.sheets.get("pinned"):
-            pins.read_sheet(sheet)
+            pins.read_sheet(sheet, earlier.names)
         pins.place()
-        earlier = self._earlier()
         self._set_up(earlier)
-        stated = stated_states(draft, plant.layout, settings.status, earlier)
-        freeze = (
-            0 if settings.freeze is None else self._durations.setting("freeze", settings.freeze)
-        )
+        frozen_until = self._frozen_until()
+        self._durations.check_units()
+        starts = np.nan_to_num(earlier.start)
+        lay_out_calendars(draft, clock, starts.min(initial=0), starts.max(initial=0))
+        left = replan.remaining(draft, plant.layout, settings.status, earlier, clock)
         for sheet in plant.sheets.values():
             roles.ask_about_rules(sheet)
-        self._durations.check_units()
-
-        starts = np.nan_to_num(earlier.start)
-        lay_out_calendars(draft, moments.clock, starts.min(initial=0), starts.max(initial=0))
-        if not earlier.exists and not stated.any():
-            pins.check_starts()
-            kept = np.arange(len(draft.jobs))
-            return self._remembering(draft.shop(kept), kept, None)
-        left = replan.remaining(draft, stated, earlier, moments.clock)
         pins.check_starts()
-        until = float(moments.after(np.array([float(freeze)]))[0])
-        shop, record = replan.replanned(draft, left, earlier, moments.clock, until)
+        if left is None:
+            everyone = np.arange(len(draft.jobs))
+            return self._remembering(draft.shop(everyone), everyone, None)
+        shop, record = replan.replanned(draft, left, earlier, clock, frozen_until)
         return self._remembering(shop, left.kept, record)
+
+    @property
+    def _open_hours(self) -> Calendar:
+        return whenever_any([machine.calendar for machine in self._draft.machines])
+
+    def _frozen_until(self) -> float:
+        """`freeze=` counts the time in which any machine works."""
+        if self._settings.freeze is None:
+            return 0
+        length, clock = (
+            self._durations.setting("freeze", self._settings.freeze),
+            self._moments.clock,
+        )
+        instants = replace(clock, counted=self._open_hours).instants(np.array([length]), True)
+        return float(clock.elapsed(instants)[0]) if length else 0
 
     def _earlier(self) -> Earlier:
         if self._previous is None:
@@ -124,13 +135,14 @@ class _Reading:
             raise InputError("previous= matches jobs by name, so name them with columns.job=.")
         family = self._plant.layout.by_job("family")
         self._remarks.append(f"The previous plan is {self._previous.table.place}.")
-        return self._previous.earlier(self._draft, self._moments, family.heading if family else "")
+        heading = family.heading if family else ""
+        return self._previous.earlier(self._draft, self._durations, self._moments, heading)
 
     def _set_up(self, earlier: Earlier) -> None:
         plant, draft = self._plant, self._draft
-        for stage, families in zip(draft.stages, earlier.last_families, strict=False):
-            for machine, name in families.items():
-                stage.machines[machine].set_up_for = name or stage.machines[machine].set_up_for
+        for (stage, at), last in earlier.last.items():  # the tables must have these families too
+            machine = draft.stages[stage].machines[at]
+            machine.set_up_for = last.family or machine.set_up_for
         sheet = plant.sheets.get("changeovers")
         if changes := changeovers.read_changes(draft, sheet, self._settings, self._durations):
             if (family := plant.layout.by_job("family")) is None:
@@ -149,7 +161,7 @@ class _Reading:
             notes=[*notes.notes(plant, draft, self._moments, clock), *self._remarks, *unused],
             columns=notes.column_uses(plant),
             clock=clock,
-            open_hours=whenever_any([machine.calendar for machine in draft.machines]),
+            open_hours=self._open_hours,
             extras=_extras(plant.layout.carried(), kept),
             due=[draft.dates[job] for job in jobs] if draft.dates else (),
             families=_families(draft, kept),

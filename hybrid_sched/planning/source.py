@@ -4,11 +4,21 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 from hybrid_sched.arrays import Floats, Integers
 from hybrid_sched.planning.tables.layout import Carried
 from hybrid_sched.planning.time.calendar import Calendar
 from hybrid_sched.planning.time.clock import Clock
+from hybrid_sched.shop.model import Shop
+
+
+class Frozen(NamedTuple):
+    """What `freeze=` holds: until when, how many operations, and how many no longer fit there."""
+
+    until: float
+    operations: int
+    missed: int
 
 
 @dataclass(frozen=True)
@@ -19,10 +29,12 @@ class Replan:
         finished: The jobs that are left out because they are done.
         held: Those that are left out because they are on hold or cancelled.
         gone: Those that the previous plan had still to do, and the order book does not have.
-        done: The job and the stage, from 0, of every operation that is left out as finished.
-        running: How many are pinned because they are running.
-        frozen: How many are pinned by `freeze=`; and how many of those no longer fit.
-        began: When those that are running began, if the previous plan shows it.
+        behind: Those with work that is planned again, though the previous plan had it done.
+        done: The job, the stage from 0 and the end of every operation that is left out as finished.
+        set_up: The stage, the machine and its family at the start, where it has one.
+        booked: The order book's time for each operation that is running, by stage and job.
+        began: When those began, if the previous plan shows it.
+        loose: The shop with nothing frozen.
         machine: Each operation's in the previous plan, or −1. None if there is no such plan.
         start: Its start there, or `nan`. That of one which is running is its start now.
         ends: Each job's end there, or `nan` if it is new.
@@ -31,10 +43,13 @@ class Replan:
     finished: Sequence[Hashable]
     held: Sequence[Hashable]
     gone: Sequence[str]
-    done: Sequence[tuple[Hashable, int]]
-    running: int
-    frozen: tuple[int, int]
+    behind: Sequence[Hashable]
+    done: Sequence[tuple[Hashable, int, float]]
+    set_up: Sequence[tuple[int, Hashable, str]]
+    booked: Mapping[tuple[int, int], float]
     began: Mapping[tuple[int, int], date]
+    frozen: Frozen
+    loose: Shop
     machine: Integers | None
     start: Floats
     ends: Floats
@@ -49,7 +64,7 @@ class Source:
     open_hours: When any machine works.
     extras: The columns that the plan repeats, by heading.
     stages: A flow shop's, if the user named them.
-    machines: Those of its second stage, likewise.
+    machines: Those of its two stages, likewise.
     due: The day or moment at which each job is due, if they were dates.
     families: The name of each job's.
     """
@@ -61,7 +76,7 @@ class Source:
     open_hours: Calendar = field(default_factory=Calendar)
     extras: Mapping[str, Carried] = field(default_factory=dict)
     stages: Sequence[str | None] = ()
-    machines: Sequence[Hashable] = ()
+    machines: tuple[Sequence[Hashable], Sequence[Hashable]] = ((), ())
     due: Sequence[date | None] = ()
     families: Sequence[str] = ()
     replan: Replan | None = None

@@ -52,9 +52,11 @@ def read_flow_shop[Problem](
         "weight": shop.weight,
         "jobs": shop.jobs,
     }
-    names = () if isinstance(second.machines, range) else second.machines
+    only, names = (() if isinstance(s.machines, range) else s.machines for s in (first, second))
     problem = create(**arguments)
-    set_fields(problem, source=replace(source, stages=(first.name, second.name), machines=names))
+    set_fields(
+        problem, source=replace(source, stages=(first.name, second.name), machines=(only, names))
+    )
     return problem
 
 

@@ -72,9 +72,92 @@ def test_a_breakdown_delays_the_frozen_work_and_says_what_became_late(replan):
     assert changes["became_late"] == ["D"]
 
 
-@pytest.mark.parametrize(("time", "hours"), [(6, "09-15"), (2, "09-12")])
-def test_a_running_jobs_time_is_its_whole_or_if_less_what_is_left(replan, time, hours):
-    assert replan([f"B,1,{time},"])[0] == {("B", 2): hours}
+@pytest.fixture
+def chain(command):
+    """Plans each `(time, rows, words)` from the one before. Returns the last one's hours."""
+
+    def run(header, common, *steps, kind="shop"):
+        for number, (time, rows, *words) in enumerate(steps):
+            previous = "previous=plan.json" * bool(number)
+            told = f"{common} start=2027-03-08T{time} {previous} {' '.join(words)}"
+            plan = command(kind, f"{header};{rows}", told)
+            assert isinstance(plan, dict), plan
+        return {
+            (r["job"], r["stage"]): f"{r['start'][11:]}-{r['end'][11:]}" for r in plan["schedule"]
+        }
+
+    return run
+
+
+STOP = "downtime.all=2027-03-08T{}..2027-03-08T{}".format
+
+
+@pytest.mark.parametrize(
+    ("steps", "hours"),
+    [
+        ([("11:00", "A,12")], "06:00-18:00"),  # the order has grown
+        ([("11:00", "A,7")], "06:00-18:00"),  # the order book has what is left
+        ([("11:00", "A,7"), ("15:00", "A,7")], "06:00-18:00"),  # and is then not updated
+        ([("15:00", "A,9.5")], "06:00-16:00"),
+        ([("10:00", "A,10", STOP("10:00", "11:00")), ("16:00", "A,10")], "06:00-17:00"),
+        ([("10:00", "A,10", "busy_until.all=17:00")], "06:00-17:00"),
+        ([("17:00", "A,10", STOP("08:00", "10:00"))], "06:00-18:00"),  # reported afterwards
+    ],
+)
+def test_what_a_running_operation_has_left(chain, steps, hours):
+    assert chain("job,time (h)", "machines=1", ("06:00", "A,10"), *steps) == {("A", 1): hours}
+
+
+def test_a_breakdown_that_is_reported_afterwards_loses_no_work(chain):
+    book = "A,1,1;B,1,2"
+    steps = ("06:00", book), ("09:30", book, "downtime.Cut=2027-03-08T06:00..2027-03-08T10:00")
+    assert len(chain("job,Cut (h),Sew (h)", "machines=1", *steps)) == 4
+
+
+def test_a_wait_is_remembered_over_two_replans(chain):
+    steps = [(time, "A,1,10,1") for time in ("06:00", "08:00", "09:00")]
+    hours = chain("job,Paint (h),Paint wait (h),Pack (h)", "machines=1", *steps)
+    assert hours == {("A", 2): "17:00-18:00"}
+
+
+@pytest.mark.parametrize("statuses", [("in progress", "in progress"), ("on hold", "")])
+def test_finished_work_is_not_redone_after_a_status(chain, statuses):
+    books = [f"A,1,8,;B,2,9,{status}" for status in ("", *statuses)]
+    steps = zip(("06:00", "10:00", "11:00"), books, strict=True)
+    assert ("B", 1) not in chain("job,Cut (h),Sew (h),Status", "machines=1", *steps)
+
+
+@pytest.mark.parametrize(
+    ("steps", "start"),
+    [
+        ([("07:00", "B,1,White,9"), ("07:05", "B,1,White,9;C,1,White,")], "07:35"),
+        ([("06:30", "A,1,Black,;C,1,White,"), ("07:10", "C,1,White,")], "07:30"),
+        (
+            [("06:30", "A,1,Black,;C,1,White,"), ("07:00", "C,1,White,", STOP("07:00", "10:00"))],
+            "10:30",
+        ),
+    ],
+)
+def test_no_changeover_is_lost_or_done_twice(chain, steps, start):
+    told = "machines=1 changeover=30min"
+    hours = chain("job,time (h),Colour,release (h)", told, ("06:00", "A,1,Black,"), *steps)
+    assert hours["C", 1].startswith(start)
+
+
+def test_a_job_that_is_said_to_run_comes_before_the_one_that_was_expected_to(chain):
+    steps = ("06:00", "A,2,;B,9,"), ("07:00", "A,2,;B,9,running")
+    assert chain("job,time (h),Status", "machines=1", *steps)["B", 1] == "07:00-16:00"
+
+
+def test_a_flow_shops_first_machine_keeps_its_name(chain):
+    steps, told = [(time, "A,10,1") for time in ("06:00", "15:00")], "machines.Cut=T machines.Sew=2"
+    assert chain("job,Cut (h),Sew (h)", told, *steps, kind="flowshop")["A", 1] == "06:00-16:00"
+
+
+def test_a_freeze_counts_the_machines_own_hours():
+    plan = hs.solve(hs.Shop.read(JOINERY, start="2027-03-08T06:00"), iterations=5)
+    shop = hs.Shop.read(JOINERY, start="2027-03-08T23:00", previous=plan, freeze="4h")
+    assert 7 * 60 + 120 < max(pin.start for pin in shop.pinned) < 11 * 60
 
 
 @pytest.mark.parametrize(
@@ -147,7 +230,7 @@ def test_with_no_news_nothing_ever_moves(tmp_path, suffix):
     [
         ("freeze=4h", "needs previous="),
         ("previous=old.csv", "start="),
-        ("previous=jobs.csv start=now", "Unknown column in previous="),
+        ("previous=jobs.csv start=now", "has no column 'stage'"),
         ("previous=none.xlsx start=now", "no file at"),
         ("previous=old.csv start=2027-04-01", "nothing to plan"),
     ],

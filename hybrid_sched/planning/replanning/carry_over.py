@@ -2,67 +2,80 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from hybrid_sched.arrays import Integers
 from hybrid_sched.errors import InputError
-from hybrid_sched.planning.replanning.previous import Earlier
+from hybrid_sched.planning.replanning.earlier import Earlier, Last
 from hybrid_sched.planning.replanning.progress import State
 from hybrid_sched.planning.tables.draft import Draft, StageDraft
 from hybrid_sched.planning.tables.pins import allowed_machines
-from hybrid_sched.planning.time.intervals import outside
+from hybrid_sched.planning.time.intervals import after, outside
 from hybrid_sched.shop.timing import NONE
 
-Running = dict[tuple[int, int], int]
-"""The machine of each operation that is running, by stage and job."""
+
+class Running(NamedTuple):
+    machine: int
+    booked: float  # its time in the order book
+
+
+_PROGRESS = 0.25
+"""An order book's time that has fallen by this share of the work done since is what is left. One
+that has fallen by less is the whole time, for a smaller quantity or at a higher speed."""
 
 
 @dataclass(frozen=True)
 class CarryOver:
     """Attributes:
-    states: Each operation's, once they are settled: [stages, jobs].
+    stated: What the order book says of each operation: [stages, jobs].
+    states: What holds for each, which `apply` may still change.
     slack: A second in the solver's unit, which is how exact the earlier plan's dates are.
     """
 
     draft: Draft
     earlier: Earlier
+    stated: Integers
     states: Integers
     slack: float
 
-    def apply(self) -> Running:
-        """Change the draft. An operation that is running keeps only the time that it has left."""
-        running: Running = {}
+    def apply(self) -> dict[tuple[int, int], Running]:
+        """Change the draft. Returns the operations that are running, by stage and job."""
+        running = {}
         for number, stage in enumerate(self.draft.stages):
-            self._finish_setups(number)
+            jobs = self._running(number)
+            for at, machine in enumerate(stage.machines):
+                if at in jobs:
+                    running[number, jobs[at]] = Running(at, stage.time(jobs[at], at))
+                    self._keep_what_is_left(number, jobs[at], at)
+                    machine.set_up_for, stage.pins[jobs[at]] = "", (at, None)  # its setup is over
+                elif last := self._last(number, at):
+                    machine.set_up_for = last.family or machine.set_up_for
+                    self._finish_setup(number, at, last.end)
             self._wait_out(number)
-            for machine, job in self._running(number).items():
-                running[number, job] = machine
-                self._keep_what_is_left(number, job, machine)
-                stage.machines[machine].set_up_for = ""  # its setup is over
-                stage.pins[job] = machine, None
             over = self.states[number] >= State.DONE
             stage.times[over] = np.nan
             stage.pins = {job: pin for job, pin in stage.pins.items() if not over[job]}
         return running
 
     def _running(self, number: int) -> dict[int, int]:
-        """Each machine's job. Those whose machine the order book gives come first."""
+        """Each machine's job. What the order book states comes before what the plan expected."""
         stage, taken = self.draft.stages[number], dict[int, int]()
-        working = (stage.times > 0).any(axis=1)
+        working, expected = (stage.times > 0).any(axis=1), self.stated[number] != State.RUNNING
         jobs = np.flatnonzero((self.states[number] == State.RUNNING) & working).tolist()
-        # Of two on one machine, the later in the earlier plan has to wait for the other.
         starts = np.nan_to_num(self.earlier.start[number], nan=math.inf)
-        jobs.sort(key=lambda job: (job not in stage.pins, starts[job]))
-        for job in jobs:
+        for job in sorted(
+            jobs, key=lambda job: (expected[job], job not in stage.pins, starts[job])
+        ):
             choice, planned = allowed_machines(stage, job), int(self.earlier.machine[number, job])
             if job in stage.pins or planned in choice:
                 choice = [stage.pins[job][0] if job in stage.pins else planned]
             free = [machine for machine in choice if machine not in taken]
-            if planned != NONE and job not in stage.pins and not free:
-                self.states[number, job] = State.WAITING
-            elif len(choice) == len(free) == 1 or (free and _alike(stage)):
+            if len(choice) == len(free) == 1 or (free and _alike(stage)):
                 taken[free[0]] = job
+            elif planned != NONE and (expected[job] or job not in stage.pins):
+                self.states[number, job] = State.WAITING
             else:
                 raise InputError(
                     f"The status of job {self.draft.jobs[job]!r} has it running at "
@@ -72,32 +85,49 @@ class CarryOver:
                 )
         return taken
 
-    def _keep_what_is_left(self, number: int, job: int, machine: int) -> None:
-        """The order book has its whole time; or, if that is less than was planned, what is left."""
-        stage, start = self.draft.stages[number], self.earlier.start[number, job]
-        end, down = self.earlier.end[number, job], stage.machines[machine].down
-        if start < 0 < end and self.earlier.machine[number, job] == machine:
-            time, done = stage.time(job, machine), outside(down, start, 0)
-            if time >= outside(down, start, end) - 2 * self.slack:
-                stage.times[job, machine % stage.times.shape[1]] = max(time - done, self.slack)
+    def _keep_what_is_left(self, number: int, job: int, at: int) -> None:
+        """Of a running operation's time. A machine that is said to be busy is busy with it."""
+        stage, earlier = self.draft.stages[number], self.earlier
+        machine, left = stage.machines[at], stage.time(job, at)
+        start, end = earlier.start[number, job], earlier.end[number, job]
+        if start < 0 < end and earlier.machine[number, job] == at:
+            done, planned = outside(machine.down, start, 0), outside(machine.down, 0, end)
+            if not earlier.booked[number, job] - left > _PROGRESS * done + self.slack:
+                # The two differ where the machine's hours or stops have changed since.
+                left = min(left, max(left - done, planned, self.slack))
+        left, machine.busy_until = max(left, outside(machine.down, 0, machine.busy_until)), 0
+        stage.times[job, at % stage.times.shape[1]] = left
 
-    def _finish_setups(self, number: int) -> None:
-        """A machine whose next setup has begun is busy with it until that job was to start."""
-        draft, stage = self.draft, self.draft.stages[number]
-        if stage.setup is None or draft.family is None:
+    def _last(self, number: int, at: int) -> Last | None:
+        """The last thing that a machine ran, of all that is done."""
+        draft, earlier = self.draft, self.earlier
+        known = [earlier.last[number, at]] if (number, at) in earlier.last else []
+        ran = (earlier.machine[number] == at) & (earlier.end[number] > earlier.start[number])
+        jobs = np.flatnonzero(ran & (self.states[number] == State.DONE))
+        if len(jobs) and draft.family is not None:
+            job = jobs[earlier.start[number, jobs].argmax()]
+            known.insert(
+                0, Last(min(earlier.end[number, job], 0), draft.families[draft.family[job]])
+            )
+        return max(known, key=lambda last: last.end, default=None)
+
+    def _finish_setup(self, number: int, at: int, since: float) -> None:
+        """A machine that has begun to set up for its next job is busy with the rest of that."""
+        draft, stage, starts = self.draft, self.draft.stages[number], self.earlier.start[number]
+        machine, ahead = stage.machines[at], self.states[number] < State.DONE
+        jobs = np.flatnonzero((self.earlier.machine[number] == at) & ahead)
+        before = draft.family_number(machine.set_up_for)
+        if stage.setup is None or draft.family is None or before is None or not len(jobs):
             return
-        planned, starts = self.earlier.machine[number], self.earlier.start[number]
-        for at, machine in enumerate(stage.machines):
-            jobs = np.flatnonzero((planned == at) & (self.states[number] < State.DONE))
-            before = draft.family_number(machine.set_up_for)
-            if before is None or not len(jobs) or starts[job := jobs[starts[jobs].argmin()]] < 0:
-                continue
-            table = stage.setup[at] if stage.setup.ndim == 3 else stage.setup
-            family, own = draft.family[job], table[draft.family[job], draft.family[job]]
-            left = outside(machine.down, 0, starts[job])
-            if own <= left < table[before, family] - self.slack:
-                machine.set_up_for = draft.families[family]
-                machine.busy_until = max(machine.busy_until, starts[job] - own)
+        job = jobs[starts[jobs].argmin()]
+        table, family = stage.setup[at] if stage.setup.ndim == 3 else stage.setup, draft.family[job]
+        needed, own = table[before, family], table[family, family]
+        idle = outside(machine.down, since, 0)
+        left = max(outside(machine.down, 0, starts[job]), needed - idle)
+        if starts[job] >= 0 and own <= left < needed - self.slack:
+            machine.set_up_for = draft.families[family]
+            ready = after(machine.down, 0, left - own) if left > own else 0
+            machine.busy_until = max(machine.busy_until, ready)
 
     def _wait_out(self, number: int) -> None:
         """The wait after a finished operation goes on. If the plan did not expect it, from now."""

@@ -9,7 +9,7 @@ from hybrid_sched.arrays import Integers
 from hybrid_sched.errors import InputError, Question
 from hybrid_sched.io.column import Column
 from hybrid_sched.io.headings import key, matches, quoted
-from hybrid_sched.planning.replanning.previous import Earlier
+from hybrid_sched.planning.replanning.earlier import Earlier
 from hybrid_sched.planning.tables.draft import Draft
 from hybrid_sched.planning.tables.layout import Layout
 
@@ -87,12 +87,18 @@ def settled_states(draft: Draft, stated: Integers, earlier: Earlier, dated: bool
         unfinished
     ]
 
+    # A job on hold keeps what it has done, unless the plan thought it finished altogether.
+    under_way = (visits & (expected != State.DONE)).any(axis=0)
+    states[(stated == State.HELD) & (expected == State.DONE) & under_way] = State.DONE
+
     # What has begun shows that all before it is done. What has not holds up all after it.
     begun = visits & np.isin(stated, [State.RUNNING, State.DONE])
     states[(_any_before(begun[::-1])[::-1]) & (stated == State.UNSTATED)] = State.DONE
     contradicted = visits & (states != State.DONE) & (stated != State.UNSTATED)
     states[_any_before(contradicted) & (stated <= State.UNFINISHED)] = State.WAITING
     states[_any_before(visits & (states == State.HELD)) & (states != State.DONE)] = State.HELD
+    # A job is at one stage at a time.
+    states[_any_before(visits & (states < State.DONE)) & (states == State.RUNNING)] = State.WAITING
     return np.where(visits, states, State.DONE)
 
 
@@ -118,7 +124,9 @@ def _of_job(draft: Draft, job: int, status: Status, earlier: Earlier) -> list[St
     expected_done = (earlier.end[route, job] <= 0).all()
     if state == State.UNFINISHED:
         return [State.WAITING if expected_done else State.UNSTATED] * len(stages)
-    if (earlier.start[route, job] < 0).any() and not expected_done:
+    if (
+        (earlier.start[route, job] < 0) | (earlier.end[route, job] <= 0)
+    ).any() and not expected_done:
         return [State.UNSTATED] * len(stages)
     return [_beside(stage, state, route[-1 if expected_done else 0]) for stage in stages]
 

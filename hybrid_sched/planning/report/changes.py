@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hybrid_sched.arrays import Integers
+from hybrid_sched.io.cells import as_text
 from hybrid_sched.io.headings import quoted
-from hybrid_sched.planning.report.figures import source_of
+from hybrid_sched.planning.report.figures import job_ends, source_of
 from hybrid_sched.planning.source import Replan
+from hybrid_sched.planning.time.clock import Clock
 from hybrid_sched.shop.result import Result
 from hybrid_sched.shop.timing import NONE
 
@@ -20,6 +22,7 @@ class Changes(NamedTuple):
     """Attributes:
     reassigned: The operations that are on another machine: [stages, jobs].
     retimed: Those that only have another start.
+    longer: The jobs that have not moved, and yet end later.
     new: The jobs that the previous plan did not have.
     now_late: Those that it ended by their due date, and this plan does not.
     now_on_time: The reverse.
@@ -27,6 +30,7 @@ class Changes(NamedTuple):
 
     reassigned: Any
     retimed: Any
+    longer: Integers
     new: Integers
     now_late: Integers
     now_on_time: Integers
@@ -49,14 +53,15 @@ def changes(result: Result) -> Changes | None:
         np.isnan(replan.ends),
         replan.ends > (np.inf if due is None else due + slack / 3),
     )
-    marks = new, result.tardy & ~was_late & ~new, was_late & ~result.tardy
+    longer = (job_ends(result) > replan.ends + slack) & ~(reassigned | retimed).any(axis=0)
+    marks = longer, new, result.tardy & ~was_late & ~new, was_late & ~result.tardy
     return Changes(reassigned, retimed, *map(np.flatnonzero, marks))
 
 
 def changes_in_words(result: Result) -> Iterator[str]:
     if (replan := source_of(result).replan) is None:
         return
-    yield from _progress(replan)
+    yield from _progress(replan, source_of(result).clock)
     if (changed := changes(result)) is None:
         return
     moved = np.flatnonzero(changed.moved.any(axis=0))
@@ -65,9 +70,13 @@ def changes_in_words(result: Result) -> Iterator[str]:
             f"Operations that moved: {changed.reassigned.sum():,} to another machine, and "
             f"{changed.retimed.sum():,} to another time. Their jobs: {_names(result, moved)}."
         )
-    else:
+    elif not len(changed.longer):
         yield "Nothing has moved since the previous plan."
-    lists = {"New": changed.new, "Became late": changed.now_late}
+    lists = {
+        "Ending later, though not moved": changed.longer,
+        "New": changed.new,
+        "Became late": changed.now_late,
+    }
     for title, jobs in (lists | {"No longer late": changed.now_on_time}).items():
         if len(jobs):
             yield f"{title}: {_names(result, jobs)}."
@@ -80,7 +89,7 @@ def changes_record(result: Result) -> dict[str, Any]:
     if (replan := source_of(result).replan) is None:
         return {}
     record: dict[str, Any] = {"finished": replan.finished, "on_hold": replan.held}
-    record |= {"running": replan.running, "frozen": replan.frozen[0]}
+    record |= {"running": len(replan.booked), "frozen": replan.frozen.operations}
     if (changed := changes(result)) is not None:
         jobs = {"moved": np.flatnonzero(changed.moved.any(axis=0)), "new": changed.new}
         jobs |= {"became_late": changed.now_late, "no_longer_late": changed.now_on_time}
@@ -88,19 +97,21 @@ def changes_record(result: Result) -> dict[str, Any]:
     return {"changes": record}
 
 
-def _progress(replan: Replan) -> Iterator[str]:
+def _progress(replan: Replan, clock: Clock) -> Iterator[str]:
     lists = {
         "Left out as finished": replan.finished,
         "On hold or cancelled, and not planned further": replan.held,
         "Not finished in the previous plan, but no longer in the order book": replan.gone,
+        "Behind the previous plan, with work that it had done planned again": replan.behind,
     }
     yield from (f"{title}: {quoted(jobs)}." for title, jobs in lists.items() if jobs)
-    frozen, unfrozen = replan.frozen
-    counts = {"done": len(replan.done), "running": replan.running, "frozen": frozen}
-    counts["due to be frozen, but no longer fit there"] = unfrozen
-    if any(counts.values()):
-        parts = (f"{count:,} {state}" for state, count in counts.items() if count)
-        yield f"Operations: {', '.join(parts)}."
+    if replan.done or replan.booked:
+        yield f"Operations: {len(replan.done):,} done, {len(replan.booked):,} running."
+    until, frozen, missed = replan.frozen
+    if until:
+        moment = as_text(clock.cells(np.array([until]), ending=True)[0])
+        more = f"; {missed:,} more no longer fit there" * bool(missed)
+        yield f"Frozen until {moment}: {frozen:,} operations{more}."
 
 
 def _jobs(result: Result, indices: Integers) -> Sequence[Hashable]:

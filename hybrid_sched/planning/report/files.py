@@ -13,10 +13,10 @@ from hybrid_sched.planning.report.changes import changes_record
 from hybrid_sched.planning.report.figures import lanes, source_of
 from hybrid_sched.planning.report.lateness import causes, lateness
 from hybrid_sched.planning.report.loads import bottleneck, loads
+from hybrid_sched.planning.report.memory import memory
 from hybrid_sched.planning.report.summary import summary
 from hybrid_sched.planning.report.tables import (
     Columns,
-    finished_table,
     schedule_table,
     workbook_pages,
 )
@@ -69,9 +69,10 @@ def _content(result: Result, suffix: str, colour: str) -> bytes:
         return as_xlsx(workbook_pages(result), summary(result).splitlines())
     if suffix == ".csv":
         return as_csv(schedule_table(result))
-    content = record(result) | {"schedule": _rows(schedule_table(result))}
-    if finished := _rows(finished_table(result)):
-        content["finished_operations"] = finished
+    booked, finished, set_up = memory(result)
+    tables = {"schedule": schedule_table(result) | booked}
+    tables |= {"finished_operations": finished, "set_up_for": set_up}
+    content = record(result) | {name: _rows(table) for name, table in tables.items() if table}
     return json.dumps(content, default=as_text, ensure_ascii=False).encode()
 
 

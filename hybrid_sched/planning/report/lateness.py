@@ -42,7 +42,8 @@ def lateness(result: Result) -> Floats:
 
 def causes(result: Result) -> list[str]:
     """One of the three for each late job, and nothing for the others."""
-    shop, late = result.problem.as_shop(), np.flatnonzero(result.tardy)
+    replan, late = source_of(result).replan, np.flatnonzero(result.tardy)
+    shop = replan.loose if replan else result.problem.as_shop()
     words = np.full(len(shop), "", dtype=object)
     if len(late) and shop.ticks.due is not None:
         due, origin = shop.ticks.due[late], source_of(result).clock.origin

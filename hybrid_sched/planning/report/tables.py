@@ -16,6 +16,7 @@ from hybrid_sched.planning.report.changes import changes
 from hybrid_sched.planning.report.figures import Lanes, job_ends, lanes, source_of, stage_titles
 from hybrid_sched.planning.report.lateness import causes, due_dates, lateness
 from hybrid_sched.planning.report.loads import effort, loads
+from hybrid_sched.planning.report.memory import memory
 from hybrid_sched.shop.result import Result
 
 Columns = dict[str, Sequence[Cell]]
@@ -55,29 +56,19 @@ def schedule_table(result: Result, numbers: bool = False) -> Columns:
     return columns
 
 
-def finished_table(result: Result) -> Columns:
-    """The operations that were left out as done. The next plan must know, or it would redo them."""
-    replan, stages = source_of(result).replan, result.problem.as_shop().stages
-    done = replan.done if replan else ()
-    return {
-        "job": [as_cell(job) for job, _ in done],
-        "stage": [stage + 1 for _, stage in done],
-        "operation": [stages[stage].name or "" for _, stage in done],
-    }
-
-
 def workbook_pages(result: Result) -> list[Page]:
     schedule, shown = schedule_table(result, numbers=True), lanes(result)
     unit = _SHORT_UNITS.get(source_of(result).clock.unit or "")
-    finished = finished_table(result)
+    booked, finished, set_up = memory(result)
     formats = {"late_by": f'General" {unit}"'} if unit else {}
     return [
-        Page("Schedule", schedule, _late_rows(schedule), formats),
+        Page("Schedule", schedule | booked, _late_rows(schedule), formats),
         _orders(result, schedule),
         _dispatch(result, schedule, shown),
         _load(result, shown),
         *_changes(result, schedule, shown),
-        *[Page("Finished", finished)] * bool(finished["job"]),
+        *[Page("Finished", finished)] * bool(finished),
+        *[Page("Set up for", set_up)] * bool(set_up),
     ]
 
 

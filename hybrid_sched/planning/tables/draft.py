@@ -24,7 +24,8 @@ EVERY = ("*", "all")
 class MachineDraft:
     """Attributes:
     name: Its number from 0, if it has no name.
-    down: Its own stops. Once the calendars are laid out, all the time in which it does not work.
+    stops: Its own downtime.
+    down: Once the calendars are laid out, all the time in which it does not work.
     set_up_for: A family's name.
     """
 
@@ -33,6 +34,7 @@ class MachineDraft:
     speed: float = 1
     busy_until: float = 0
     set_up_for: str = ""
+    stops: Floats = field(default_factory=lambda: np.empty((0, 2)))
     down: Floats = field(default_factory=lambda: np.empty((0, 2)))
 
 

@@ -161,7 +161,7 @@ def _occupy(machine: MachineDraft, moment: float) -> None:
 
 def _stop(places: Sequence[tuple[StageDraft, int]], begin: float, end: float) -> None:
     for stage, at in places:
-        stage.machines[at].down = np.vstack([stage.machines[at].down, [begin, end]])
+        stage.machines[at].stops = np.vstack([stage.machines[at].stops, [begin, end]])
 
 
 def _set_hours(

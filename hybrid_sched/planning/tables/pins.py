@@ -1,13 +1,12 @@
 """Operations that the planner has fixed, in the table `pinned` or in columns beside the jobs."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from hybrid_sched.errors import InputError, located
-from hybrid_sched.io.cells import Cell, as_text
+from hybrid_sched.io.cells import as_text
 from hybrid_sched.io.column import Column
 from hybrid_sched.io.headings import key
-from hybrid_sched.io.numbers import shown
 from hybrid_sched.planning.tables.draft import Draft, StageDraft
 from hybrid_sched.planning.tables.layout import Layout
 from hybrid_sched.planning.tables.machines import stage_index
@@ -30,20 +29,21 @@ class Pins:
         for stage, jobs, column in layout.by_operation("start"):
             self._fix_starts([stage] * len(jobs), jobs.tolist(), column)
 
-    def read_sheet(self, sheet: Sheet) -> None:
+    def read_sheet(self, sheet: Sheet, former: Collection[str]) -> None:
+        """A pin of one of the `former` jobs is passed over if that has left the order book."""
         number = {str(job): place for place, job in enumerate(self._draft.jobs)}
-
-        def job_of(cell: Cell) -> int:
-            if as_text(cell) not in number:
-                raise InputError(f"the job {shown(cell)} is not in the order book.")
-            return number[as_text(cell)]
-
-        jobs = sheet.need("job").convert(job_of)
-        stages = stages_of(sheet, [stage.name for stage in self._draft.stages])
+        column, rows = sheet.need("job"), []
+        for row, name in enumerate(names := column.texts()):
+            if name in number:
+                rows.append(row)
+            elif name not in former:
+                raise column.error(row, f"the job {name!r} is not in the order book.")
+        of_rows = stages_of(sheet, [stage.name for stage in self._draft.stages])
+        stages, jobs = [of_rows[row] for row in rows], [number[names[row]] for row in rows]
         if sheet.get("machine") or not sheet.get("start"):
-            self._fix_machines(stages, jobs, sheet.need("machine"))
+            self._fix_machines(stages, jobs, sheet.need("machine").take(rows))
         if start := sheet.get("start"):
-            self._fix_starts(stages, jobs, start)
+            self._fix_starts(stages, jobs, start.take(rows))
 
     def place(self) -> None:
         """Put them in the draft. A start needs its machine, unless the job can use only one."""

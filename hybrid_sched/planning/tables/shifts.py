@@ -14,7 +14,7 @@ from hybrid_sched.planning.time.zones import DAY
 
 
 def lay_out_calendars(draft: Draft, clock: Clock, since: float, held_until: float) -> None:
-    """Add the time outside its calendar to each machine's `down`.
+    """Set each machine's `down`: its stops, and the time outside its calendar.
 
     Args:
         since: How far back it is needed, for the work that was done before the start.
@@ -34,7 +34,7 @@ def lay_out_calendars(draft: Draft, clock: Clock, since: float, held_until: floa
                 # Where the bound is past the calendar's reach, no plan may go beyond that.
                 closed[calendar] = clock.elapsed(union(pauses, [reach, math.inf] * (last > reach)))
     for machine in draft.machines:
-        own = machine.down
+        own = machine.stops
         machine.down = (
             union(own, closed[machine.calendar]) if len(own) else closed[machine.calendar]
         )
@@ -47,7 +47,7 @@ def _horizon(draft: Draft, clock: Clock, held_until: float) -> float:
     that its slowest calendar has had room for every job, at its longest and with the longest setup.
     """
     fixed = [held_until, 0 if draft.release is None else draft.release.max()]
-    fixed += [max(machine.busy_until, machine.down.max(initial=0)) for machine in draft.machines]
+    fixed += [max(machine.busy_until, machine.stops.max(initial=0)) for machine in draft.machines]
     fixed += [start or 0 for stage in draft.stages for _, start in stage.pins.values()]
     instant = float(clock.instants(np.array([max(fixed)]))[0])
     for stage in draft.stages:

@@ -53,8 +53,8 @@ VAGUE_IDS = _keys("id, name, ref, reference, batch, lot, item, part, no, nr, #")
 _WEIGHT = _keys("weight, weights, job weight, penalty, late penalty")
 _JOB = (
     _keys(
-        "job, order, work order, production order, prod order, shop order, manufacturing order, wo, "
-        "mo, task, auftrag, sales order, so",
+        "job, order, work order, production order, prod order, shop order, manufacturing order, "
+        "wo, mo, task, auftrag, sales order, so",
         "id no nr number name code ref s",
     )
     + VAGUE_IDS

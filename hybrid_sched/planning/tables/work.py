@@ -64,7 +64,7 @@ def needs_quantity(column: Column, numeric: Sequence[Column]) -> Question:
     return column.question(
         None,
         "these seem to be rates or times per piece, but there is no quantity. Name its column "
-        "with columns.quantity=, or say that these are the times of whole jobs: times.COLUMN=total.",
+        "with columns.quantity=, or say that these are for whole jobs: times.COLUMN=total.",
         answer,
     )
 

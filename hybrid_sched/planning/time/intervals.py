@@ -28,3 +28,14 @@ def gaps(intervals: Floats, first: float, last: float) -> Floats:
 def outside(intervals: Floats, first: float, last: float) -> float:
     """How much of the time from `first` to `last` a `union` leaves out."""
     return float(np.diff(gaps(intervals, first, max(first, last))).sum())
+
+
+def after(intervals: Floats, first: float, length: float) -> float:
+    """When that much time outside a `union` has passed since `first`; for 0, when it begins."""
+    begins, ends = gaps(intervals, first, np.inf).T
+    if not len(begins):
+        return np.inf
+    passed = np.append(0, (ends - begins).cumsum())
+    # Rounding keeps a float's slip from jumping an interval.
+    gap = int(passed.round(9).searchsorted(round(length, 9)) - 1 if length else 0)
+    return float(begins[gap] + length - passed[gap]) if gap < len(begins) else np.inf
