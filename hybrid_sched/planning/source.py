@@ -31,7 +31,7 @@ class Replan:
         gone: Those that the previous plan had still to do, and the order book does not have.
         behind: Those with work that is planned again, though the previous plan had it done.
         done: The job, the stage from 0 and the end of every operation that is left out as finished.
-        set_up: The stage, the machine and its family at the start, where it has one.
+        set_up: The stage, the machine, its family at the start and since when, where it has one.
         booked: The order book's time for each operation that is running, by stage and job.
         began: When those began, if the previous plan shows it.
         loose: The shop with nothing frozen.
@@ -45,7 +45,7 @@ class Replan:
     gone: Sequence[str]
     behind: Sequence[Hashable]
     done: Sequence[tuple[Hashable, int, float]]
-    set_up: Sequence[tuple[int, Hashable, str]]
+    set_up: Sequence[tuple[int, Hashable, str, float]]
     booked: Mapping[tuple[int, int], float]
     began: Mapping[tuple[int, int], date]
     frozen: Frozen

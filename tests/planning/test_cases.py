@@ -136,3 +136,36 @@ def test_a_night_shift_across_it(command, start, hours, end):
 def test_utc_does_not_show_whether_the_clocks_change(command):
     text = "job,Saw (h),due;A,1,2027-11-01T09:00Z"
     assert "timezone=" in command("assignment", text, "start=2027-10-29T06:00+02:00")
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "makespan"),
+    [
+        ("flowshop", "job,stage1,stage2,Department,Hours;A,10,20,Mens,3", 30),
+        ("shop", "Job,Cut (min),Mould (min),Paint (min);A,5,50,3", 58),
+        ("shop", "Job,Qty,Cut (min),Sew (min),EUR/pc;A,10,5,6,99", 11),
+        ("shop", "Job,Cut (min),Sew (min),Sew set-up (min);A,5,6,2", 13),
+        ("shop", "Order,Qty,Work centre,Zeit je Stück (min);A,50,Cut,2", 100),
+        ("shop", "Order,Qty,Work centre,Run (min/100 pcs);A,1000,Cut,50", 500),
+        ("shop", "Order,Qty,Work centre,Run (min/pc),Setup (min);A,100,Cut,0,30", 30),
+        ("shop", "Job,Step,Station,Time;A,20.0,Bend,6;A,10.0,Laser,1;B,1.0,Laser,6", 7),
+    ],
+)
+def test_columns_that_are_easily_misread(command, kind, text, makespan):
+    assert command(kind, text, "machines=1")["objective"] == makespan
+
+
+@pytest.mark.parametrize(
+    ("text", "setting"),
+    [
+        ("Order,Op,Machine,Time;A,10,Saw,1;A,20,Drill,4;B,10,Drill,5", "columns.stage=Machine"),
+        ("ID,Nummer,Station,Time;1,x,Saw,6;2,x,Bend,5;3,y,Saw,4", "columns.job=Nummer"),
+        ("Order,Qty,Station,Run (min/sheet);A,50,Cut,2", "times.Run=per_piece"),
+        ("Order,Station,Time,Unit;A,Cut,2,h;A,Sew,3,h", "unit=hours"),
+        ("Job,Cut (min),Sew (min),Days left;A,5,6,2", "columns.due=Days left"),
+        ("Job,Cut (min),Order delivery date;A,5,2027-03-01", "columns.due=Order delivery date"),
+        ("Job,Cut (min),Material ETA;A,5,2027-03-01", "columns.release=Material ETA"),
+    ],
+)
+def test_the_likeliest_answer(command, text, setting):
+    assert setting in offered(command("shop", text))

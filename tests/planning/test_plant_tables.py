@@ -72,6 +72,8 @@ def test_a_column_for_each_machine_of_several_stages(plant):
     ("tables", "settings", "table"),
     [
         ({}, {"changeover": "30min"}, [[0, 0.5], [0.5, 0]]),
+        ({"changeovers": "stage,time (min);Mix,30"}, {}, [[0, 0.5], [0.5, 0]]),
+        ({"changeovers": "from,to,time;*,*,1;Black,*,2"}, {}, [[0, 1], [1, 0]]),
         ({"changeovers": "from/to (min),Red,White;Red,6,60;White,30,-"}, {}, [[0.1, 1], [0.5, 0]]),
         ({"changeovers": ",white,red;Red,3,;White,,4"}, {}, [[0, 3], [4, 0]]),
         ({"changeovers": "from,to,time;Red,*,3;*,White,5;Blue,Red,9"}, {}, [[0, 5], [0, 0]]),
@@ -178,6 +180,15 @@ def test_the_five_plants_need_no_editing(shared_data):
     assert set(shops["midweek.csv"].pinned) == running
     for shop in shops.values():
         hs.check(shop, hs.solve(shop, iterations=5).schedule)
+
+
+def test_a_stop_by_day_and_times_beside_a_table_of_holidays(plant):
+    tables = {
+        "downtime": "machine,date,from,to;Saw,2027-03-09,06:00,10:00",
+        "holidays": "date;2027-03-11",
+    }
+    shop = plant(tables | {"jobs": "job,Saw (h);a,1"}, machines=1, **MONDAY)
+    assert shop.stages[0].down[0].tolist() == [[30, 34], [72, 96]]
 
 
 @pytest.mark.parametrize("suffix", ["xls", "ods"])

@@ -133,6 +133,10 @@ def test_finished_work_is_not_redone_after_a_status(chain, statuses):
         ([("07:00", "B,1,White,9"), ("07:05", "B,1,White,9;C,1,White,")], "07:35"),
         ([("06:30", "A,1,Black,;C,1,White,"), ("07:10", "C,1,White,")], "07:30"),
         (
+            [("06:30", "A,1,Black,;C,1,White,"), ("07:10", "C,1,White,"), ("07:20", "C,1,White,")],
+            "07:30",
+        ),
+        (
             [("06:30", "A,1,Black,;C,1,White,"), ("07:00", "C,1,White,", STOP("07:00", "10:00"))],
             "10:30",
         ),

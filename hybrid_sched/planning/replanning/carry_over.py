@@ -50,9 +50,11 @@ class CarryOver:
                     running[number, jobs[at]] = Running(at, stage.time(jobs[at], at))
                     self._keep_what_is_left(number, jobs[at], at)
                     machine.set_up_for, stage.pins[jobs[at]] = "", (at, None)  # its setup is over
-                elif last := self._last(number, at):
-                    machine.set_up_for = last.family or machine.set_up_for
-                    self._finish_setup(number, at, last.end)
+                else:
+                    machine.set_up_at, family = self._last(number, at)
+                    machine.set_up_for = family or machine.set_up_for
+                    self._finish_setup(number, at)
+                    machine.busy_until = max(machine.busy_until, machine.set_up_at)
             self._wait_out(number)
             over = self.states[number] >= State.DONE
             stage.times[over] = np.nan
@@ -98,8 +100,8 @@ class CarryOver:
         left, machine.busy_until = max(left, outside(machine.down, 0, machine.busy_until)), 0
         stage.times[job, at % stage.times.shape[1]] = left
 
-    def _last(self, number: int, at: int) -> Last | None:
-        """The last thing that a machine ran, of all that is done."""
+    def _last(self, number: int, at: int) -> Last:
+        """The last thing that a machine ran, of all that is done; or when the plan's work began."""
         draft, earlier = self.draft, self.earlier
         known = [earlier.last[number, at]] if (number, at) in earlier.last else []
         ran = (earlier.machine[number] == at) & (earlier.end[number] > earlier.start[number])
@@ -109,9 +111,11 @@ class CarryOver:
             known.insert(
                 0, Last(min(earlier.end[number, job], 0), draft.families[draft.family[job]])
             )
-        return max(known, key=lambda last: last.end, default=None)
+        return max(
+            known, key=lambda last: last.end, default=Last(np.nanmin(earlier.start, initial=0), "")
+        )
 
-    def _finish_setup(self, number: int, at: int, since: float) -> None:
+    def _finish_setup(self, number: int, at: int) -> None:
         """A machine that has begun to set up for its next job is busy with the rest of that."""
         draft, stage, starts = self.draft, self.draft.stages[number], self.earlier.start[number]
         machine, ahead = stage.machines[at], self.states[number] < State.DONE
@@ -122,12 +126,11 @@ class CarryOver:
         job = jobs[starts[jobs].argmin()]
         table, family = stage.setup[at] if stage.setup.ndim == 3 else stage.setup, draft.family[job]
         needed, own = table[before, family], table[family, family]
-        idle = outside(machine.down, since, 0)
+        idle = outside(machine.down, machine.set_up_at, 0)
         left = max(outside(machine.down, 0, starts[job]), needed - idle)
         if starts[job] >= 0 and own <= left < needed - self.slack:
             machine.set_up_for = draft.families[family]
-            ready = after(machine.down, 0, left - own) if left > own else 0
-            machine.busy_until = max(machine.busy_until, ready)
+            machine.set_up_at = after(machine.down, 0, left - own) if left > own else 0
 
     def _wait_out(self, number: int) -> None:
         """The wait after a finished operation goes on. If the plan did not expect it, from now."""

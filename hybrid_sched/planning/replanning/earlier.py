@@ -15,7 +15,7 @@ from hybrid_sched.shop.timing import NONE
 
 
 class Last(NamedTuple):
-    """The last thing that a machine ran."""
+    """The last thing that a machine ran, or the changeover that it is still finishing."""
 
     end: float
     family: str

@@ -45,7 +45,7 @@ class Previous:
         times = durations.column(booked) if booked else np.full(len(table), np.nan)
         visits = [stage.visits for stage in draft.stages]
 
-        earlier = replace(Earlier.nothing(draft), exists=True, last=self._set_up(draft))
+        earlier = replace(Earlier.nothing(draft), exists=True, last=self._set_up(draft, moments))
         for row in np.argsort(starts, kind="stable").tolist():
             (stage, machine), job = places[row], job_of.get(names[row])
             if stage is None:
@@ -73,13 +73,17 @@ class Previous:
             (at, NONE if at is None else index[at].get(folded(name), NONE)) for at, name in rows
         ]
 
-    def _set_up(self, draft: Draft) -> dict[tuple[int, int], Last]:
+    def _set_up(self, draft: Draft, moments: Moments) -> dict[tuple[int, int], Last]:
         if (table := self._plan.set_up) is None:
             return {}
-        rows = zip(self._places(table, draft), _column(table, "family").texts(), strict=True)
+        since, families = (
+            _times(_column(table, "from"), moments)[0],
+            _column(table, "family").texts(),
+        )
+        rows = zip(self._places(table, draft), map(Last, since, families, strict=True), strict=True)
         return {
-            (stage, machine): Last(-math.inf, family)
-            for (stage, machine), family in rows
+            (stage, machine): last
+            for (stage, machine), last in rows
             if stage is not None and machine != NONE
         }
 

@@ -94,7 +94,7 @@ def replanned(
             (draft.jobs[job], at, ends[at, job]) for job, at in np.argwhere(left.done.T).tolist()
         ],
         set_up=[
-            (number, each.name, each.set_up_for)
+            (number, each.name, each.set_up_for, each.set_up_at)
             for number, stage in enumerate(draft.stages)
             for each in stage.machines
             if each.set_up_for

@@ -45,6 +45,7 @@ def memory(result: Result) -> Memory:
         finished = {"job": list(map(as_cell, jobs))} | of_stages(numbers)
         finished["end"] = clock.cells(np.array(ends), ending=True)
     if replan and replan.set_up:
-        numbers, machines, families = zip(*replan.set_up, strict=True)
+        numbers, machines, families, since = zip(*replan.set_up, strict=True)
         set_up = of_stages(numbers) | {"machine": list(map(as_cell, machines)), "family": families}
+        set_up["from"] = clock.cells(np.array(since, np.float64), ending=True)
     return Memory({f"{BOOKED} ({clock.unit})": booked} if clock.dated else {}, finished, set_up)

@@ -27,6 +27,7 @@ class MachineDraft:
     stops: Its own downtime.
     down: Once the calendars are laid out, all the time in which it does not work.
     set_up_for: A family's name.
+    set_up_at: When it came or comes to be so, as far as an earlier plan shows that.
     """
 
     name: Hashable
@@ -34,6 +35,7 @@ class MachineDraft:
     speed: float = 1
     busy_until: float = 0
     set_up_for: str = ""
+    set_up_at: float = 0
     stops: Floats = field(default_factory=lambda: np.empty((0, 2)))
     down: Floats = field(default_factory=lambda: np.empty((0, 2)))
 
