@@ -123,10 +123,8 @@ class _Output:
         from hybrid_sched.planning.report.chart import check_colour
 
         source = problem.source
-        check_colour(
-            self.colour,
-            bool(source and source.families) or getattr(problem, "family", None) is not None,
-        )
+        numbered = getattr(problem, "family", None) is not None
+        check_colour(self.colour, has_families=numbered or bool(source and source.families))
         for target in self.targets if source else ():
             check_target(target, [target.suffix.lower()], self.overwrite, *source.paths)
 

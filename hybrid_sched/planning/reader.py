@@ -16,7 +16,7 @@ from hybrid_sched.planning.replanning import replan
 from hybrid_sched.planning.replanning.earlier import Earlier
 from hybrid_sched.planning.replanning.plan_file import PlanFile, load_plan
 from hybrid_sched.planning.replanning.previous import Previous
-from hybrid_sched.planning.settings import NAMES, SOLVING, WRITING, Settings, with_file
+from hybrid_sched.planning.settings import SOLVING, WRITING, Settings, with_file
 from hybrid_sched.planning.source import Replan, Source
 from hybrid_sched.planning.tables import changeovers, roles
 from hybrid_sched.planning.tables.book import Book
@@ -43,7 +43,7 @@ def read_plant(source: Any, kind: str, given: Mapping[str, Any]) -> Shop:
         given: The settings. Their `settings` may name a file with more.
     """
     settings = with_file(given)
-    for name in {*SOLVING, *WRITING} - given.keys() - set(NAMES):
+    for name in {*SOLVING, *WRITING} - given.keys():
         settings.pop(name, None)  # the file may serve the command line too
     reader = Reader(source, kind, settings.get("previous"))
     return answered(reader.read, settings)
@@ -56,7 +56,8 @@ class Reader:
         self._book, self._kind, self._previous = Book(source), kind, previous
 
     def read(self, settings: Settings) -> Shop:
-        return _Reading(self, settings).shop()
+        plan = None if settings.previous is None else self._plan
+        return _Reading(self._book, plan, self._kind, settings).shop()
 
     @cached_property
     def _plan(self) -> PlanFile:
@@ -66,12 +67,11 @@ class Reader:
 class _Reading:
     """One try, under one set of settings."""
 
-    def __init__(self, reader: Reader, settings: Settings) -> None:
-        self._book, self._settings = reader._book, settings
-        self._plant = plant = Plant(reader._book.tables(settings), settings, reader._kind)
+    def __init__(self, book: Book, plan: PlanFile | None, kind: str, settings: Settings) -> None:
+        self._book, self._settings = book, settings
+        self._plant = plant = Plant(book.tables(settings), settings, kind)
         stages = plant.layout.stages
-        self._previous = None if settings.previous is None else Previous(reader._plan, stages)
-        previous = self._previous
+        self._previous = previous = None if plan is None else Previous(plan, stages)
         if previous is None and settings.freeze is not None:
             raise InputError("freeze= holds part of an earlier plan, so it needs previous=.")
         names = plant.machine_names(previous.machine_names() if previous else [[]] * len(stages))
@@ -80,38 +80,40 @@ class _Reading:
         work = plant.layout.time_columns
         self._durations = Durations(settings, work, plant.columns(*_NUMBERS), shifts)
         # The two special cases have no downtime, so for them only the plant's working time counts.
-        general = reader._kind == "shop" or plant.has_own_hours or bool(plant.columns("wait"))
+        general = kind == "shop" or plant.has_own_hours or bool(plant.columns("wait"))
         dated = plant.moment_columns + (previous.moment_columns if previous else [])
         self._moments = Moments(settings, self._durations, dated, pauses_count=general)
         self._draft = read_draft(plant, names, settings, self._durations, self._moments)
         self._remarks: list[str] = []
 
     def shop(self) -> Shop:
-        plant, draft, clock, settings = (
-            self._plant,
-            self._draft,
-            self._moments.clock,
-            self._settings,
-        )
-        earlier, pins = self._earlier(), Pins(draft, self._moments)
-        pins.read_columns(plant.layout)
-        if sheet := plant.sheets.get("pinned"):
-            pins.read_sheet(sheet, earlier.names)
-        pins.place()
+        plant, draft, clock = self._plant, self._draft, self._moments.clock
+        earlier = self._earlier()
+        pins = self._pins(earlier)
         self._set_up(earlier)
         frozen_until = self._frozen_until()
         self._durations.check_units()
+
         starts = np.nan_to_num(earlier.start)
         lay_out_calendars(draft, clock, starts.min(initial=0), starts.max(initial=0))
-        left = replan.remaining(draft, plant.layout, settings.status, earlier, clock)
+        left = replan.remaining(draft, plant.layout, self._settings.status, earlier, clock)
         for sheet in plant.sheets.values():
             roles.ask_about_rules(sheet)
         pins.check_starts()
+
         if left is None:
             everyone = np.arange(len(draft.jobs))
             return self._remembering(draft.shop(everyone), everyone, None)
         shop, record = replan.replanned(draft, left, earlier, clock, frozen_until)
         return self._remembering(shop, left.kept, record)
+
+    def _pins(self, earlier: Earlier) -> Pins:
+        pins = Pins(self._draft, self._moments)
+        pins.read_columns(self._plant.layout)
+        if sheet := self._plant.sheets.get("pinned"):
+            pins.read_sheet(sheet, earlier.names)
+        pins.place()
+        return pins
 
     @property
     def _open_hours(self) -> Calendar:
@@ -121,10 +123,8 @@ class _Reading:
         """`freeze=` counts the time in which any machine works."""
         if self._settings.freeze is None:
             return 0
-        length, clock = (
-            self._durations.setting("freeze", self._settings.freeze),
-            self._moments.clock,
-        )
+        length = self._durations.setting("freeze", self._settings.freeze)
+        clock = self._moments.clock
         instants = replace(clock, counted=self._open_hours).instants(np.array([length]), True)
         return float(clock.elapsed(instants)[0]) if length else 0
 
@@ -181,6 +181,6 @@ def _extras(carried: list[Carried], kept: Integers) -> dict[str, Carried]:
 
 
 def _families(draft: Draft, kept: Integers) -> list[str]:
-    return (
-        [] if draft.family is None else [draft.families[at] for at in draft.family[kept].tolist()]
-    )
+    if draft.family is None:
+        return []
+    return [draft.families[number] for number in draft.family[kept].tolist()]

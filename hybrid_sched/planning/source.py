@@ -57,16 +57,18 @@ class Replan:
 
 @dataclass(frozen=True)
 class Source:
-    """Attributes:
-    paths: The files that were read, which no output may replace.
-    notes: What was read, for the summary.
-    columns: For each table, what each column was used as; None if it played no part.
-    open_hours: When any machine works.
-    extras: The columns that the plan repeats, by heading.
-    stages: A flow shop's, if the user named them.
-    machines: Those of its two stages, likewise.
-    due: The day or moment at which each job is due, if they were dates.
-    families: The name of each job's.
+    """How a problem was read.
+
+    Attributes:
+        paths: The files that were read, which no output may replace.
+        notes: What was read, for the summary.
+        columns: For each table, what each column was used as; None if it played no part.
+        open_hours: When any machine works.
+        extras: The columns that the plan repeats, by heading.
+        stages: A flow shop's, if the user named them.
+        machines: Those of its two stages, likewise.
+        due: The day or moment at which each job is due, if they were dates.
+        families: The name of each job's.
     """
 
     paths: Sequence[Path] = ()

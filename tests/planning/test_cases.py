@@ -141,13 +141,14 @@ def test_utc_does_not_show_whether_the_clocks_change(command):
 @pytest.mark.parametrize(
     ("kind", "text", "makespan"),
     [
-        ("flowshop", "job,stage1,stage2,Department,Hours;A,10,20,Mens,3", 30),
+        ("flowshop", "job,stage1,stage2,Department,Duration;A,10,20,Mens,3", 30),
         ("shop", "Job,Cut (min),Mould (min),Paint (min);A,5,50,3", 58),
         ("shop", "Job,Qty,Cut (min),Sew (min),EUR/pc;A,10,5,6,99", 11),
         ("shop", "Job,Cut (min),Sew (min),Sew set-up (min);A,5,6,2", 13),
         ("shop", "Order,Qty,Work centre,Zeit je Stück (min);A,50,Cut,2", 100),
         ("shop", "Order,Qty,Work centre,Run (min/100 pcs);A,1000,Cut,50", 500),
         ("shop", "Order,Qty,Work centre,Run (min/pc),Setup (min);A,100,Cut,0,30", 30),
+        ("shop", "Job,Station,Tool,Time;A,Saw,Blade,6;A,Bend,V8,1", 7),
         ("shop", "Job,Step,Station,Time;A,20.0,Bend,6;A,10.0,Laser,1;B,1.0,Laser,6", 7),
     ],
 )

@@ -28,10 +28,12 @@ that has fallen by less is the whole time, for a smaller quantity or at a higher
 
 @dataclass(frozen=True)
 class CarryOver:
-    """Attributes:
-    stated: What the order book says of each operation: [stages, jobs].
-    states: What holds for each, which `apply` may still change.
-    slack: A second in the solver's unit, which is how exact the earlier plan's dates are.
+    """Sets each machine and operation to its state at the start.
+
+    Attributes:
+        stated: What the order book says of each operation: [stages, jobs].
+        states: What holds for each, which `apply` may still change.
+        slack: A second in the solver's unit, which is how exact the earlier plan's dates are.
     """
 
     draft: Draft

@@ -9,16 +9,19 @@ import numpy as np
 from hybrid_sched.arrays import Floats, Integers
 from hybrid_sched.shop.alone import earliest_run
 from hybrid_sched.shop.model import Shop
+from hybrid_sched.shop.pins import Pin
 from hybrid_sched.shop.timing import NONE, ShopTicks
 from hybrid_sched.ticks import NEVER
 
 
 class Held(NamedTuple):
-    """Attributes:
-    shop: With the new pins.
-    start: The earlier plan's starts, made exact: [stages, jobs].
-    frozen: How many operations are pinned that were not running.
-    unfrozen: How many should have been, but no longer fit there.
+    """What `hold` gives.
+
+    Attributes:
+        shop: With the new pins.
+        start: The earlier plan's starts, made exact: [stages, jobs].
+        frozen: How many operations are pinned that were not running.
+        unfrozen: How many should have been, but no longer fit there.
     """
 
     shop: Shop
@@ -46,12 +49,11 @@ def hold(
     """
     ticks = shop.ticks_holding(start[machine != NONE])
     per_unit, replay = ticks.scale.per_unit, _Replay(ticks)
-    exact, pins, unfrozen = (
-        start.copy(),
-        {(pin.stage - 1, pin.job): pin[:] for pin in shop.pinned},
-        0,
-    )
-    planned = list(zip(*(each.tolist() for each in np.nonzero(machine != NONE)), strict=True))
+    # Later starts need to be made exact only if the shop has times that are finer than the dates.
+    replayed = (machine != NONE) & ((start <= until) | (slack * shop.ticks.scale.per_unit > 1))
+    planned = list(map(tuple, np.argwhere(replayed).tolist()))
+    pins = {(pin.job, pin.stage): pin for pin in shop.pinned}
+    exact, frozen, unfrozen = start.copy(), 0, 0
     loose: set[int] = set()  # the jobs with an operation that is not pinned
     for stage, job in sorted(planned, key=lambda at: (at not in running, start[at], at)):
         wanted, at = round(start[stage, job] * per_unit), int(machine[stage, job])
@@ -60,15 +62,14 @@ def hold(
         if begin is not None and (goes_on or abs(begin - wanted) <= slack * per_unit):
             exact[stage, job] = begin / per_unit
         if begin is not None and job not in loose and (goes_on or begin < until * per_unit):
-            name = shop.jobs[job]
-            pins[stage, name] = name, stage + 1, shop.stages[stage].machines[at], begin / per_unit
+            pin = Pin(shop.jobs[job], stage + 1, shop.stages[stage].machines[at], begin / per_unit)
+            pins[pin.job, pin.stage] = pin
+            frozen += not goes_on
         else:
             loose.add(job)
-            unfrozen += int(start[stage, job] < until)
-    timed = sum(pin[3] is not None for pin in pins.values())
-    frozen = timed - sum(pin.start is not None for pin in shop.pinned) - len(running)
-    pinned = replace(shop, pinned=list(pins.values())) if timed else shop  # type: ignore[arg-type]
-    return Held(pinned, exact, max(frozen, 0), unfrozen)
+            unfrozen += bool(start[stage, job] < until)
+    pinned = replace(shop, pinned=tuple(pins.values())) if frozen or running else shop
+    return Held(pinned, exact, frozen, unfrozen)
 
 
 class _Replay:
@@ -78,6 +79,8 @@ class _Replay:
         self._shop, self._families = shop, shop.families
         self._ready = np.zeros(len(shop), np.int64) if shop.release is None else shop.release.copy()
         self._missing = np.array([stage.visits for stage in shop.stages])
+        starts = (np.empty(0) if s.pinned_start is None else s.pinned_start for s in shop.stages)
+        self._fixed = [np.flatnonzero(each != NONE) for each in starts]  # each stage's timed pins
         self._last: dict[tuple[int, int], tuple[int, int]] = {}  # a machine's end and family
 
     def place(self, number: int, job: int, machine: int, wanted: int, slack: int) -> int | None:
@@ -107,8 +110,10 @@ class _Replay:
             return False
         if stage.pinned_start[job] != NONE:
             return bool(stage.pinned_start[job] != start)
-        fixed = (stage.pinned_machine == machine) & (stage.pinned_start != NONE)
-        others = np.flatnonzero(fixed & self._missing[number])
+        fixed = self._fixed[number]
+        others = fixed[(stage.pinned_machine[fixed] == machine) & self._missing[number, fixed]]
+        if not len(others):
+            return False
         on, starts = np.full(len(others), machine), stage.pinned_start[others]
         last = end, int(self._families[job])
         soonest, _ = earliest_run(stage, others, on, starts, self._families[others], last)

@@ -19,13 +19,15 @@ _ROUNDING = 1.5
 
 
 class Changes(NamedTuple):
-    """Attributes:
-    reassigned: The operations that are on another machine: [stages, jobs].
-    retimed: Those that only have another start.
-    longer: The jobs that have not moved, and yet end later.
-    new: The jobs that the previous plan did not have.
-    now_late: Those that it ended by their due date, and this plan does not.
-    now_on_time: The reverse.
+    """Masks of operations, and indices of jobs.
+
+    Attributes:
+        reassigned: The operations that are on another machine: [stages, jobs].
+        retimed: Those that only have another start.
+        longer: The jobs that have not moved, and yet end later.
+        new: The jobs that the previous plan did not have.
+        now_late: Those that it ended by their due date, and this plan does not.
+        now_on_time: The reverse.
     """
 
     reassigned: Any

@@ -15,10 +15,12 @@ BOOKED = "booked time"
 
 
 class Memory(NamedTuple):
-    """Attributes:
-    booked: One more column for the schedule.
-    finished: The operations that were left out as done.
-    set_up: Each machine's family at the start, where the previous plan showed it.
+    """Tables as columns by their headings.
+
+    Attributes:
+        booked: One more column for the schedule.
+        finished: The operations that were left out as done.
+        set_up: Each machine's family at the start, where the previous plan showed it.
     """
 
     booked: dict[str, Sequence[Cell]]

@@ -22,12 +22,14 @@ EVERY = ("*", "all")
 
 @dataclass
 class MachineDraft:
-    """Attributes:
-    name: Its number from 0, if it has no name.
-    stops: Its own downtime.
-    down: Once the calendars are laid out, all the time in which it does not work.
-    set_up_for: A family's name.
-    set_up_at: When it came or comes to be so, as far as an earlier plan shows that.
+    """One machine.
+
+    Attributes:
+        name: Its number from 0, if it has no name.
+        stops: Its own downtime.
+        down: Once the calendars are laid out, all the time in which it does not work.
+        set_up_for: A family's name.
+        set_up_at: When it came or comes to be so, as far as an earlier plan shows that.
     """
 
     name: Hashable
@@ -42,9 +44,11 @@ class MachineDraft:
 
 @dataclass
 class StageDraft:
-    """Attributes:
-    times: [jobs, machines], or [jobs, 1] if they are the same on all.
-    pins: A machine, and a start or None, for some jobs.
+    """One stage.
+
+    Attributes:
+        times: [jobs, machines], or [jobs, 1] if they are the same on all.
+        pins: A machine, and a start or None, for some jobs.
     """
 
     name: str
@@ -71,9 +75,11 @@ class StageDraft:
 
 @dataclass
 class Draft:
-    """Attributes:
-    dates: The day or moment that each due time stands for, if they were dates.
-    family: Each job's, as an index into `families`.
+    """The whole shop.
+
+    Attributes:
+        dates: The day or moment that each due time stands for, if they were dates.
+        family: Each job's, as an index into `families`.
     """
 
     jobs: Sequence[Hashable]

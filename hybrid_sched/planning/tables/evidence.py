@@ -209,6 +209,8 @@ def holds_dates(cells: Sequence[Cell]) -> bool:
 
 
 def _is_date(cell: Cell) -> bool:
+    if len(str(cell)) < len("1/2/27"):  # which spares most columns of times the slower test
+        return False
     for order in ("dmy", "mdy"):
         try:
             if isinstance(Dates(order).read(cell), date):

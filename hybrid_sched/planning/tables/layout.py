@@ -37,10 +37,12 @@ class Work(NamedTuple):
 
 
 class Layout(Protocol):
-    """Attributes:
-    stages: Their names, in order.
-    machines: What is known of each stage's.
-    time_columns: Those that hold processing times.
+    """An order book whose columns have their roles.
+
+    Attributes:
+        stages: Their names, in order.
+        machines: What is known of each stage's.
+        time_columns: Those that hold processing times.
     """
 
     jobs: Sequence[Hashable]

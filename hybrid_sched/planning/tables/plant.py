@@ -22,10 +22,12 @@ _MOMENTS = ("due", "release", "start", "busy until", "free from", "day", "from",
 
 
 class Plant:
-    """Attributes:
-    sheets: By the names that the manual gives them.
-    books: Those of the jobs and the operations.
-    busy_row: A row among the jobs that says when the machines fall free.
+    """It asks about the layout, but reads no values.
+
+    Attributes:
+        sheets: By the names that the manual gives them.
+        books: Those of the jobs and the operations.
+        busy_row: A row among the jobs that says when the machines fall free.
     """
 
     def __init__(self, tables: dict[str, Table], settings: Settings, kind: str) -> None:

@@ -12,9 +12,11 @@ from hybrid_sched.planning.time.heading_units import heading_name
 
 
 class Sheet:
-    """Attributes:
-    name: Which of a plant's tables it is, such as `machines`.
-    uses: What each column that plays a part is used as, in words.
+    """Roles are given one by one, and a column that has one is no longer `free`.
+
+    Attributes:
+        name: Which of a plant's tables it is, such as `machines`.
+        uses: What each column that plays a part is used as, in words.
     """
 
     def __init__(self, name: str, table: Table, settings: Settings) -> None:
