@@ -54,7 +54,8 @@ class Task:
         dated = due is not None and bool(np.isfinite(due).any())
         ties = tuple(name for name in TIE_BREAKS if dated or name != "tardiness")
         weight = getattr(self.problem, "weight", None)
-        if dated and weight is not None and not weight.all():
+        on_due_dates = dated and self.objectives in (("tardy_jobs",), ("tardiness",))
+        if on_due_dates and weight is not None and not weight.all():
             ties = (ties[0], "max_tardiness", *ties[1:])  # no other sees a job with no weight
         staying = STAYING * (self.initial is not None)
         return tuple(dict.fromkeys(self.objectives + staying + ties * self.break_ties))

@@ -70,7 +70,7 @@ def test_the_frozen_suite_opens_as_shops():
         ("2 2 1 1 5 6 7", "naderi", "calls for 6"),
         ("1 1 1 1 0 5", "vallada", "SSD"),
         ("Weights: 1", "cicirello", "Process Times"),
-        ("job,time\nA,1", None, "format="),
+        ("2 2\n1 1\n5 6\n7 8", None, "format="),
         ("job,time\nA,1", "ffsp", "instance"),
         ("job,time\nA,1", "circuit_boards", "not in the circuit_boards format"),
     ],
