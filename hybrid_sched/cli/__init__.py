@@ -39,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Scanning the libraries' objects for garbage, while importing and again on leaving,
         # would take a third of a short command's time.
         gc.set_threshold(200_000)
-        atexit.register(gc.freeze)
+        atexit.register(_skip_last_collection)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for names that a terminal lacks
     try:
@@ -58,6 +58,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("hybrid-sched: interrupted", *interrupt.args, sep="; ", file=sys.stderr)
         return 130
     return 0
+
+
+def _skip_last_collection() -> None:
+    if "triton" not in sys.modules:  # it would list each of its objects as leaked
+        gc.freeze()
 
 
 def _overview() -> str:

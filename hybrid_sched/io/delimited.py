@@ -21,7 +21,7 @@ def read_delimited(path: Path, encoding: str | None, separator: str | None) -> G
         found = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=len(content) + 1)
         encoding = found["encoding"] or "utf-8"
     try:
-        lines = io.StringIO(content.decode(encoding).removeprefix("\ufeff"), newline=None)
+        lines = io.StringIO(content.decode(str(encoding)).removeprefix("\ufeff"), newline=None)
     except UnicodeError, LookupError:
         raise InputError(
             f"{path} is not {encoding} text. Give a CSV, TSV or xlsx file, or its encoding=."

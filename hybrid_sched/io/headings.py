@@ -1,5 +1,6 @@
 """Matching the names that a user types with the headings in a file."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
@@ -11,6 +12,9 @@ from hybrid_sched.io.units import split_unit
 MOST_LISTED = 30
 """The most names that an error lists."""
 
+_WHOLE = re.compile(r"(?<=\d)\.0$")
+"""pandas writes 1 as 1.0 in a column that has an empty cell."""
+
 
 def key(heading: object) -> str:
     """A heading without its unit of time, case, accents, spaces or punctuation."""
@@ -19,7 +23,7 @@ def key(heading: object) -> str:
 
 @lru_cache(maxsize=2**16)
 def _key(heading: str) -> str:
-    letters = unicodedata.normalize("NFKD", split_unit(heading)[0].casefold())
+    letters = unicodedata.normalize("NFKD", split_unit(_WHOLE.sub("", heading))[0].casefold())
     return "".join(filter(str.isalnum, letters)) or heading
 
 
@@ -30,7 +34,9 @@ def spelling(heading: object) -> str:
 
 def folded(name: str) -> str:
     """A name without its case, its spacing or a full stop after it. `M-1` is still not `M1`."""
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+    return "".join(unicodedata.normalize("NFKC", _WHOLE.sub("", name)).casefold().split()).rstrip(
+        "."
+    )
 
 
 def matches(

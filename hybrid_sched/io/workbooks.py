@@ -23,7 +23,11 @@ from hybrid_sched.io.xlsx import Looks, amend, read_looks
 
 MAX_UNPACKED_BYTES = 250_000_000
 
-_MERGED_ROWS = re.compile(rb'number-rows-spanned="(?!1")')
+_MERGED_VALUE = re.compile(
+    rb'rows-spanned="(?!1")'
+    rb'|<table:table-cell(?=[^>]* office:(\w+-)?value=)[^>]*columns-spanned="(?!1")'
+)
+"""In ods: any cell that is merged downwards, or a number or date that is merged sideways."""
 
 
 def read_sheets(
@@ -69,8 +73,8 @@ def _checked_parts(path: Path) -> list[str]:
             raise InputError(f"{path} unpacks past the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
         parts = archive.namelist()
         # calamine sees no merges in an ods file, so a due date for several rows would be lost.
-        if "content.xml" in parts and _MERGED_ROWS.search(archive.read("content.xml")):
-            raise InputError(f"{path} has cells merged over several rows. Save it as xlsx.")
+        if "content.xml" in parts and _MERGED_VALUE.search(archive.read("content.xml")):
+            raise InputError(f"{path} has a value in merged cells. Save it as xlsx.")
     return parts
 
 

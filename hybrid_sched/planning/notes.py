@@ -11,6 +11,7 @@ from hybrid_sched.planning.tables.plant import Plant
 from hybrid_sched.planning.tables.sheet import Sheet
 from hybrid_sched.planning.time.calendar import Calendar
 from hybrid_sched.planning.time.clock import Clock
+from hybrid_sched.planning.time.durations import BLANKS
 from hybrid_sched.planning.time.moments import Moments
 from hybrid_sched.planning.time.zones import on_the_wall
 
@@ -29,6 +30,10 @@ def notes(plant: Plant, draft: Draft, moments: Moments, clock: Clock) -> Iterato
         count = f"{len(sheet):,} {what or 'operations'}" if sheet in plant.books else sheet.name
         yield f"Read {count} from {sheet.table}."
         yield from _columns(sheet)
+    if not plant.stage_columns:
+        rows = zip(*(column.cells for column in plant.layout.time_columns), strict=True)
+        if untimed := sum(map(BLANKS.issuperset, rows)):
+            yield f"Rows with no time, which are left out: {untimed:,}."
     if isinstance(draft.jobs, range):
         yield "No column names the jobs, so they are numbered from 0."
     yield from _machines(draft)

@@ -145,7 +145,11 @@ class _Reading:
             machine.set_up_for = last.family or machine.set_up_for
         sheet = plant.sheets.get("changeovers")
         if changes := changeovers.read_changes(draft, sheet, self._settings, self._durations):
-            if (family := plant.layout.by_job("family")) is None:
+            family = plant.layout.by_job("family")
+            ids = plant.layout.by_job("job") if family is None else None
+            if ids and changeovers.name_jobs(draft, changes):
+                changeovers.read_families(draft, family := ids)
+            if family is None:
                 raise changeovers.ask_for_family(plant.books, changes)
             if strangers := changeovers.set_up(draft, changes, family):
                 self._remarks.append(

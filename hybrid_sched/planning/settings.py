@@ -1,5 +1,6 @@
 """The settings for reading a plant's files. Each may be text, as on the command line."""
 
+import os
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
@@ -116,6 +117,8 @@ def with_file(given: Mapping[str, Any]) -> dict[str, Any]:
     rest = {name: value for name, value in given.items() if name != "settings"}
     if given.get("settings") is None:
         return rest
+    if not isinstance(given["settings"], str | os.PathLike):
+        raise InputError("settings= takes a YAML file's name. Pass a dict as **settings.")
     import yaml
 
     path = Path(given["settings"]).expanduser()

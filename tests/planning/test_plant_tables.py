@@ -197,3 +197,44 @@ def test_other_workbooks_as_libreoffice_saves_them(suffix):
     shop = hs.Shop.read(Path(__file__).with_name("files") / f"plant.{suffix}", start="2027-03-08")
     stages = hs.Stage([1.5, 26], ["T"], "Cut"), hs.Stage([2.5, nan], ["A", "B"], "Sew")
     assert shop == hs.Shop(stages, due=[48, 38], jobs=["007", "12"])
+
+
+def test_a_matrix_as_a_dataframe_with_numbered_families():
+    jobs = pd.DataFrame({"job": ["a", "b"], "family": [0.0, 1.0], "time": [4, 2]})
+    shop = hs.Shop.read({"jobs": jobs, "changeovers": pd.DataFrame([[0, 5], [7, 0]])}, machines=1)
+    assert shop.stages[0].setup.tolist() == [[0, 5], [7, 0]]
+
+
+@pytest.mark.parametrize(
+    ("tables", "settings", "makespan"),
+    [
+        ({"jobs": "job,cut,sew;A,2,20;B,3,30"}, {"machines": {"sew": 1, "cut": 1}}, 52),
+        ({"jobs": "job,cut;A,3;B,2"}, {"machines": 2}, 3),
+        (
+            {"jobs": "job,time;A,3;B,2", "changeovers": "from,to,time;A,B,9;B,A,1"},
+            {"machines": 1},
+            6,
+        ),
+        (
+            {"jobs": "job,family,time;A,r,3;B,b,2", "changeovers": "family,r,b;r,0,5;b,7,0"},
+            {"machines": 1},
+            10,
+        ),
+        (
+            {
+                "jobs": "job,family,cut;A,1,4;B,2,2",
+                "machines": "machine,stage,set up for;C,cut,1.0",
+            },
+            {"changeover": 5},
+            11,
+        ),
+        ({"operations": "job,stage,time;A,cut,3;A,sew,;B,sew,2"}, {"machines": 1}, 3),
+    ],
+)
+def test_plain_tables_need_no_more_settings(plant, tables, settings, makespan):
+    assert hs.solve(plant(tables, **settings)).objective == makespan
+
+
+def test_a_stage_that_the_machines_leave_out_is_asked_about(plant):
+    with pytest.raises(hs.InputError, match=r"'cut'.*none of 'sew'"):
+        plant({"jobs": "job,cut,sew;A,4,9", "machines": "machine,stage;S,sew"})

@@ -203,7 +203,7 @@ def test_a_dataframe_of_times_needs_no_job_column():
     ("text", "message"),
     [
         ("job,A,B,Setup cost per part\nx,1,2,3", "looks like a rule"),
-        ("job,Piła,Frez,Razem\nx,1,2,3\ny,2,,2\nz,4,1,5", "sum of the others"),
+        ("job,A,B,Razem\nx,1,2,3\ny,2,,2\nz,4,1,5", "sum of the others"),
         ("job,A,B\na,1,2\nb,1,2\nc,1,2\nd,1,\nRazem,4,6", "row 6.*totals row"),
         ("job,A,B\nx,1,2\ny,,", "row 3.*no time on any machine"),
         ("job,A,B\nx,1,2\ny,1,n/a", "row 3, column 'B'"),

@@ -175,7 +175,8 @@ def test_a_freeze_counts_the_machines_own_hours():
         ("Status", "B", "not started", {1, 2}),
         ("Status", "C", "after Cut", {2}),
         ("Status", "D", "Shipped", set()),
-        ("Done", "D", "x", set()),
+        ("Done", "D", "1.0", set()),
+        ("Done", "D", "Cut", {2}),
         ("Status", "D", "on hold", set()),
     ],
 )

@@ -137,7 +137,8 @@ def _read(column: Column, role: str, draft: Draft, told: Mapping[str, str]) -> l
     words |= {key(value): str(meaning) for value, meaning in told.items()}
     known: dict[str, Status | None] = {"": (State.UNSTATED, None)}
     for text in dict.fromkeys(filter(None, texts)):
-        known[text] = _meaning(words.get(key(text), text), stages)
+        is_stage = role == "done" and matches(text, stages)
+        known[text] = _meaning(words.get(key(text), f"after {text}" if is_stage else text), stages)
         if known[text] is None and key(text) in words:
             raise InputError(f"status.{text} must be {_choices(stages)}.")
     unclear = {text: _likeliest(text, stages) for text, status in known.items() if status is None}

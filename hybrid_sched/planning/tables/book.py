@@ -40,11 +40,14 @@ class Book:
         grids = [
             grid for grid in grids if SHEETS.get(key(grid.title), key(grid.title)) not in ignored
         ]
-        named, others = _by_name(grids, settings.sheet)
+        lone = len(self._loaded) == 1 == len(grids)  # whatever its name, it is the order book
+        named, others = ({"jobs": grids[0]}, []) if lone else _by_name(grids, settings.sheet)
         wanted = _wanted(settings)
         if "jobs" not in named:
             if "operations" in named:
                 others = [grid for grid in others if _lists_jobs(grid, wanted)]
+            if named and not others and "operations" not in named:
+                raise InputError("There are no jobs: neither jobs nor operations has any rows.")
             if others or "operations" not in named:
                 named["jobs"] = fitting_grid(self._source, others, wanted)[0]
         tables = {}
@@ -80,6 +83,8 @@ class Book:
         return [self._titled(name, part, settings) for name, part in parts]
 
     def _titled(self, name: str, part: Any, settings: Settings) -> Grid:
+        if hasattr(part, "columns") and list(part.index) == list(part.columns):
+            part = part.rename_axis(index="from")  # a matrix, whose index is no mere count
         grid = self._grids(part, None, settings)[0]
         return replace(
             grid, title=name, place=f"{grid.place} {name!r}" if grid.framed else grid.place
@@ -94,10 +99,8 @@ class Book:
 
 
 def _by_name(grids: Sequence[Grid], sheet: str | None) -> tuple[dict[str, Grid], list[Grid]]:
-    """The sheets that say which table they are, and the others. A lone one is always the jobs."""
+    """The sheets that say which table they are, and the others."""
     chosen = [grid for grid in grids if sheet is not None and key(grid.title) == key(sheet)]
-    if len(grids) == 1:
-        return {"jobs": grids[0]}, []
     named, others = dict[str, Grid](), []
     for grid in grids:
         name = SHEETS.get(key(grid.title))

@@ -34,6 +34,7 @@ class ByJob:
         roles.find_job_roles(sheet)
         find_ids(sheet, bool(named))
         self.jobs = _ids(sheet)
+        named = named or time_columns.counted_stages(sheet, declared)
         self.columns = named or time_columns.evident_stages(sheet, declared)
         self._setting = None if named else time_columns.naming_setting(declared)
         self.stages = [stage.name for stage in self.columns]
@@ -44,9 +45,13 @@ class ByJob:
             names or said for names, said in zip(own, given, strict=True)
         ]
         self._placed = place_columns(sheet, settings, self.stages, self.machines)
-        by_user = settings.stages or settings.columns.keys() & {"stage2", "time"} or own[0]
+        by_user = (
+            settings.stages is not None or settings.columns.keys() & {"stage2", "time"} or own[0]
+        )
         if named and (not by_user or (own[0] and settings.machines is None)):
-            time_columns.ask_about_further_times(sheet, own[0] or self.stages)
+            by_table = bool(declared.stages or declared.loose) and settings.machines is None
+            bare = by_table and not any(map(evidence.is_timed, self.time_columns))
+            time_columns.ask_about_further_times(sheet, own[0] or self.stages, bare)
         self._check_basis()
 
     def by_job(self, role: str) -> Column | None:

@@ -157,12 +157,13 @@ class ByOperation:
             headings = [column.heading for column in columns]
             message = f"{quoted(headings)} each give a time. Say which holds, with ignore=."
             raise columns[0].question(row, message, {"ignore": joined(headings[1:])})
-        for row in np.flatnonzero(filled == 0)[:1].tolist():
-            raise columns[0].error(row, "it is empty. Give a time, or delete the row.")
+        for job in np.setdiff1d(np.arange(len(self.jobs)), self._routes.job[filled > 0])[:1]:
+            row = int((self._routes.job == job).argmax())
+            raise columns[0].error(row, "it is empty, and this job has no other time either.")
         if all(work.basis_of(column, settings) == "total" for column in columns):
             for sheet in filter(None, [self._of_jobs, self._sheet]):
                 sheet.drop("quantity")
-        times: Floats = np.nansum(table, axis=0)
+        times: Floats = np.fmax.reduce(table, axis=0)
         return times
 
     def _stage_work(
@@ -181,4 +182,6 @@ class ByOperation:
             column = self._sheet.need("machine").take(named.tolist())
             at = self._routes.job[named], column.convert(lambda cell: find(as_text(cell)))
             table[at], added[at] = times[named], setups[named]
-        return Work(table, added)
+        # A row with no time bars its machine. Where all have none, the job skips the stage.
+        skips = ~np.isfinite(table).any(axis=1, keepdims=True)
+        return Work(np.where(skips, np.nan, np.nan_to_num(table, nan=np.inf, posinf=np.inf)), added)

@@ -53,7 +53,11 @@ def read_changes(
             raise located(f"changeover.{name}", error) from None
         changes.append(Change(places, OTHER, OTHER, durations.setting("changeover", value)))
     if sheet is not None:
-        read = _from_list if sheet.get("time") or sheet.get("to") else _from_matrix
+        read = (
+            _from_list
+            if sheet.get("time") or (sheet.get("from") and sheet.get("to"))
+            else _from_matrix
+        )
         changes += read(draft, sheet, durations)
     return changes
 
@@ -79,6 +83,12 @@ def set_up(draft: Draft, changes: Sequence[Change], family: Column) -> list[str]
         if own := [(change, machines) for change, machines in own if machines]:
             stage.setup = _table(draft.families, len(stage.machines), own)
     return strangers
+
+
+def name_jobs(draft: Draft, changes: Sequence[Change]) -> bool:
+    """Whether the changes are between jobs, each of which is then a family of its own."""
+    named = {folded(name) for each in changes for name in (each.before, each.after)} - {OTHER}
+    return bool(named) and named <= {folded(str(job)) for job in draft.jobs}
 
 
 def ask_for_family(sheets: Sequence[Sheet], changes: Sequence[Change]) -> Question:
@@ -120,7 +130,7 @@ def _from_matrix(draft: Draft, sheet: Sheet, durations: Durations) -> Iterator[C
     The corner may give the unit, and name the stage or the machine.
     """
     first = next((column for column in sheet.free if column.filled), None)
-    before = sheet.get("from") or sheet.use(first or sheet.need("from"), "from")
+    before = sheet.get("from") or sheet.get("to") or sheet.use(first or sheet.need("from"), "from")
     unit, names, places = heading_unit(before.heading), before.texts(), places_of(draft, sheet)
     with suppress(InputError):  # most corners name none
         places = (

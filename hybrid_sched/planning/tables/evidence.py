@@ -52,8 +52,13 @@ TIME_LIKE = re.compile(
 )
 
 
-def evident_columns(sheet: Sheet, setting: str) -> list[Column]:
-    """The columns of times. `setting` is the one that would name them: `machines` or `stages`."""
+def evident_columns(sheet: Sheet, setting: str, counted: bool) -> list[Column]:
+    """The columns of times.
+
+    Args:
+        setting: The one that would name them: `machines` or `stages`.
+        counted: Whether the machines are given, so that a lone column cannot be taken for one.
+    """
     numeric = candidates(sheet)
     for column in numeric:
         if not column.heading:
@@ -77,7 +82,8 @@ def evident_columns(sheet: Sheet, setting: str) -> list[Column]:
     if len(chosen) > 1 and generic:
         rest = [column for column in chosen if column not in generic]
         raise ask(generic[0], f"this may not be a {setting[:-1]}", rest or chosen, setting)
-    if len(chosen) == 1 and not (generic or is_timed(chosen[0]) or stem(chosen[0]) is not None):
+    plain = counted or generic or is_timed(chosen[0]) or stem(chosen[0]) is not None
+    if len(chosen) == 1 and not plain:
         raise ask(chosen[0], f"this may not be a {setting[:-1]}", chosen, setting)
     return chosen
 
@@ -198,7 +204,7 @@ def _longest_series(columns: Sequence[Column]) -> list[Column]:
     series: dict[str | None, list[Column]] = {}
     for column in columns:
         series.setdefault(stem(column), []).append(column)
-    found = [group for name, group in series.items() if name is not None and len(group) > 1]
+    found = [group for name, group in series.items() if name and len(group) > 1]
     return max(found, key=len, default=[])
 
 

@@ -28,7 +28,7 @@ HOURS = ("hours", "weekdays", *WEEKDAYS)
 """The roles of the columns that say when a machine works."""
 
 _FASTEST = 50
-"""A speed of this or more is a percentage or a rate, and would shrink every time to nothing."""
+"""A speed of this or more is a percentage or a rate, and one below its inverse is a slip."""
 
 
 def read_machines(draft: Draft, sheet: Sheet, durations: Durations, moments: Moments) -> None:
@@ -36,7 +36,11 @@ def read_machines(draft: Draft, sheet: Sheet, durations: Durations, moments: Mom
     machines = [stage.machines[at] for places in places_of(draft, sheet) for stage, at in places]
     if column := sheet.get("speed"):
         speeds = np.nan_to_num(durations.amounts(column), nan=1)
-        unfit = (speeds == 0) | (speeds >= _FASTEST) | bool(re.search("[/%]", column.heading))
+        unfit = (
+            (speeds <= 1 / _FASTEST)
+            | (speeds >= _FASTEST)
+            | bool(re.search("[/%]", column.heading))
+        )
         for row in np.flatnonzero(unfit)[:1].tolist():
             raise column.error(row, "a speed is a factor: 1 is normal, and 2 halves the time.")
         for machine, speed in zip(machines, speeds.tolist(), strict=True):

@@ -127,8 +127,9 @@ def with_names(
         )
     names += [name for name in dict.fromkeys(welcome) if not matches(name, names)]
     names = names[:machines]
-    new = iter(name for name in names if name not in numbers)
-    return [number if str(number) in names else next(new, number) for number in range(machines)]
+    new = iter(name for name in names if folded(name) not in numbers)
+    in_use = set(map(folded, names))
+    return [number if str(number) in in_use else next(new, number) for number in range(machines)]
 
 
 def _count_or_names(what: str, value: Any) -> Machines:

@@ -10,7 +10,7 @@ from hybrid_sched.io.headings import key
 from hybrid_sched.planning.tables.draft import Draft, StageDraft
 from hybrid_sched.planning.tables.layout import Layout
 from hybrid_sched.planning.tables.machines import stage_index
-from hybrid_sched.planning.tables.sheet import Sheet
+from hybrid_sched.planning.tables.sheet import Sheet, dispensable
 from hybrid_sched.planning.time.durations import BLANKS
 from hybrid_sched.planning.time.moments import Moments
 
@@ -25,9 +25,11 @@ class Pins:
 
     def read_columns(self, layout: Layout) -> None:
         for stage, jobs, column in layout.by_operation("machine"):
-            self._fix_machines([stage] * len(jobs), jobs.tolist(), column)
+            with dispensable(column):
+                self._fix_machines([stage] * len(jobs), jobs.tolist(), column)
         for stage, jobs, column in layout.by_operation("start"):
-            self._fix_starts([stage] * len(jobs), jobs.tolist(), column)
+            with dispensable(column):
+                self._fix_starts([stage] * len(jobs), jobs.tolist(), column)
 
     def read_sheet(self, sheet: Sheet, former: Collection[str]) -> None:
         """A pin of one of the `former` jobs is passed over if that has left the order book."""
@@ -53,7 +55,7 @@ class Pins:
         for (stage, job), (start, column, row) in self._starts.items():
             choice = allowed_machines(stages[stage], job)
             if job not in stages[stage].pins and len(choice) != 1:
-                raise column.error(row, "a fixed start needs its machine too.")
+                raise column.error(row, "a fixed start needs its machine too. Or see ignore=.")
             machine = self._machines.get((stage, job), choice[0] if choice else 0)
             if self._moments.is_whole_day(column.cells[row]):
                 start = self._opening(stages[stage], machine, start)

@@ -1,6 +1,7 @@
 """A table, and what each of its columns is used as."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 
 from hybrid_sched.errors import InputError, Question
 from hybrid_sched.io.column import Column
@@ -108,3 +109,15 @@ class Sheet:
             f"{self.table.where(second.index, None)}: {doubt} Choose with columns.{role}=.",
             {f"columns.{role}": first.heading, "ignore": others},
         )
+
+
+@contextmanager
+def dispensable(column: Column) -> Iterator[None]:
+    """Its role may have come from its heading alone, so a mistake in it says how to do without."""
+    try:
+        yield
+    except Question:
+        raise
+    except InputError as error:
+        advice = f"If {column.heading!r} means something else, name it in ignore=."
+        raise InputError(f"{error} {advice}") from None

@@ -45,9 +45,18 @@ def named_stages(sheet: Sheet, settings: Settings, declared: Declared) -> list[S
     return _used(sheet, stages)
 
 
+def counted_stages(sheet: Sheet, declared: Declared) -> list[StageColumns]:
+    """Those that `machines.STAGE=` names, in the table's order, if no other column could be one."""
+    named = {column for name in declared.by_stage for column in sheet.called(name)}
+    columns = evidence.candidates(sheet)
+    if named != set(columns):
+        return []
+    return _used(sheet, [StageColumns(heading_name(each.heading), each) for each in columns])
+
+
 def evident_stages(sheet: Sheet, declared: Declared) -> list[StageColumns]:
     """Where none is named. In an assignment the columns are machines, and otherwise stages."""
-    columns = evidence.evident_columns(sheet, naming_setting(declared))
+    columns = evidence.evident_columns(sheet, naming_setting(declared), bool(declared.loose))
     generic = len(columns) == 1 and evidence.is_generic(columns[0])
     if declared.kind != "assignment" and not generic:
         return _used(sheet, [StageColumns(heading_name(each.heading), each) for each in columns])
@@ -66,10 +75,13 @@ def naming_setting(declared: Declared) -> str:
     return "stages" if declared.loose else "machines"
 
 
-def ask_about_further_times(sheet: Sheet, known: Sequence[str]) -> None:
-    """The headings or a table gave the stages. A plan without one would call late jobs on time."""
+def ask_about_further_times(sheet: Sheet, known: Sequence[str], bare: bool = False) -> None:
+    """The headings or a table gave the stages. A plan without one would call late jobs on time.
+
+    With `bare`, numbers that have no unit may be times too.
+    """
     for column in evidence.candidates(sheet):
-        if column.filled and evidence.is_timed(column):
+        if column.filled and (bare or evidence.is_timed(column)):
             raise column.question(
                 None,
                 f"these are times, but of none of {quoted(known)}. Name it with them, or give it "

@@ -10,6 +10,7 @@ from hybrid_sched.planning.tables import changeovers, machine_details
 from hybrid_sched.planning.tables.draft import Draft, MachineDraft, StageDraft
 from hybrid_sched.planning.tables.layout import Layout, Work
 from hybrid_sched.planning.tables.plant import Plant
+from hybrid_sched.planning.tables.sheet import dispensable
 from hybrid_sched.planning.tables.vocabulary import label
 from hybrid_sched.planning.time.durations import Durations
 from hybrid_sched.planning.time.moments import Moments
@@ -47,7 +48,8 @@ def _read_jobs(draft: Draft, layout: Layout, durations: Durations, moments: Mome
         due, draft.dates = moments.column(column)
         draft.due = np.where(np.isnan(due), np.inf, due)
     if column := layout.by_job("release"):
-        draft.release = np.nan_to_num(moments.column(column, early=True)[0]).clip(min=0)
+        with dispensable(column):
+            draft.release = np.nan_to_num(moments.column(column, early=True)[0]).clip(min=0)
     if column := layout.by_job("weight"):
         draft.weight = durations.amounts(column)
         if "penalty" not in label(column.heading):  # for which nothing may as well mean 0
