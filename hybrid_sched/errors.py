@@ -1,7 +1,8 @@
 """The error for bad input, and the checks that every layer shares."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from difflib import get_close_matches
 from numbers import Integral, Real
 
@@ -26,6 +27,15 @@ def located(place: str, error: InputError) -> InputError:
     """The same error or question, with the place that it is about."""
     message = f"{place}: {error}"
     return Question(message, error.answer) if isinstance(error, Question) else InputError(message)
+
+
+@contextmanager
+def locating(place: str) -> Iterator[None]:
+    """Add that place to an error or a question from the block."""
+    try:
+        yield
+    except InputError as error:
+        raise located(place, error) from None
 
 
 def unknown(what: str, name: object, valid: Iterable[str]) -> InputError:

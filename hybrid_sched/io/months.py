@@ -10,7 +10,7 @@ LANGUAGES = (
     *("de", "fr", "es", "it", "pt", "nl", "da", "nb", "sv", "fi", "pl", "cs", "sk", "hu", "ro"),
     *("hr", "sl", "bg", "el", "ru", "uk", "tr", "id"),
 )
-"""Those that are tried after English. Loading all of Babel's would take seconds."""
+"""Those that are tried after English. Each is a file to load, so not all of Babel's are."""
 
 _SHORTEST = 3
 """The fewest letters to which people cut the name of a month."""

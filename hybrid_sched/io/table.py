@@ -136,7 +136,7 @@ def read_grids(
         raise InputError(f"{path} is past the limit of {MAX_BYTES // 10**6} MB.")
     if path.suffix.lower() == ".numbers":
         raise InputError(f"{path}: {path.suffix} files are not read. Save it as xlsx or CSV.")
-    if is_workbook(path):
+    if path.suffix.lower() in _WORKBOOKS:
         from hybrid_sched.io.workbooks import read_sheets
 
         return read_sheets(path, None if sheet is None else str(sheet), **options)
@@ -145,10 +145,6 @@ def read_grids(
     from hybrid_sched.io.delimited import read_delimited
 
     return [read_delimited(path, encoding, separator)]
-
-
-def is_workbook(source: object) -> bool:
-    return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() in _WORKBOOKS
 
 
 def _frame(frame: Any) -> Grid:
@@ -168,7 +164,7 @@ def _frame(frame: Any) -> Grid:
         items = values.to_numpy() if values.dtype == "float32" else values.tolist()
         cells = ["" if gap else as_cell(item) for item, gap in zip(items, missing, strict=True)]
         columns.append(["" if values.name is None else str(values.name), *cells])
-    return replace(Grid.of("The DataFrame", zip(*columns, strict=True)), framed=True)
+    return Grid.of("The DataFrame", zip(*columns, strict=True), framed=True)
 
 
 def as_table(grid: Grid, header: int) -> Table:

@@ -47,7 +47,7 @@ def read_looks(path: Path, names: Sequence[str], units: bool) -> dict[str, Looks
 
     with ZipFile(path) as archive:
         for part in archive.namelist():
-            if part.startswith("xl/worksheets/"):  # a count takes a hundredth of the time to parse
+            if part.startswith("xl/worksheets/"):  # counting rows is quicker than parsing them
                 check_size(str(path), archive.read(part).count(b"</c></row>") - HEAD_ROWS, 1)
         calculation = ElementTree.fromstring(archive.read("xl/workbook.xml")).find("{*}calcPr")
     # Programs that write formulas leave no value, or a 0 and an order to calculate on opening.

@@ -74,7 +74,7 @@ def _machines(draft: Draft) -> Iterator[str]:
 
 def _own_machines(stage: StageDraft) -> str:
     count = len(stage.machines)
-    if stage.names == list(range(count)):
+    if stage.unnamed:
         return "1 machine" if count == 1 else f"{count:,} machines"
     return quoted(stage.names, _MOST)
 

@@ -69,7 +69,7 @@ class Settings:
         """From values by name. One that is None or empty has its default."""
         for name in given:
             choice("setting", name, NAMES)
-        settings = cls(**{name: value for name, value in given.items() if not _is_blank(value)})
+        settings = cls(**{name: value for name, value in given.items() if not is_blank(value)})
         for group in (each.name for each in fields(cls) if each.default_factory is dict):
             if not isinstance(values := getattr(settings, group), Mapping):
                 example = f"{group}.{_MEMBERS.get(group, ['NAME'])[0]}=..., or in Python a dict"
@@ -150,5 +150,5 @@ def joined(items: Iterable[object]) -> str:
     return ";".join(texts) + ";" if any("," in text for text in texts) else ",".join(texts)
 
 
-def _is_blank(value: Any) -> bool:
+def is_blank(value: Any) -> bool:
     return value is None or (isinstance(value, str) and value == "")

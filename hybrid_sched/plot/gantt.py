@@ -113,11 +113,8 @@ def _draw_due_dates(ax: Axes, timeline: Timeline) -> list[Artist]:
     seen = timeline.due <= ax.get_xlim()[1]
     if not seen.any():
         return []
-    due, bars, late = (
-        timeline.due[seen],
-        timeline.bars.where(seen),
-        timeline.late[timeline.job][seen],
-    )
+    due, bars = timeline.due[seen], timeline.bars.where(seen)
+    late = timeline.late[timeline.job][seen]
     height, many = bars.lane - _LANE / 2 - 0.07, len(due) > MAX_SHAPES
     ax.hlines(height[late], due[late], bars.end[late], style.MISSED, linewidth=0.7, rasterized=many)
     for chosen, colour in ((~late, style.DUE), (late, style.MISSED)):

@@ -24,8 +24,14 @@ TIE_BREAKS = ("tardiness", "makespan", "flow_time")
 """The objectives by which `auto` chooses among the schedules that are best by those asked for."""
 
 FIRST_CLAIM, ASKED_CLAIM = 10, 5
-LATER_CLAIMS = {"moved": 4, "reassigned": 0.5, "tardiness": 2.5, "makespan": 0.4, "flow_time": 0.4}
-LATER_CLAIMS["max_tardiness"] = 1
+LATER_CLAIMS = {
+    "moved": 4,
+    "reassigned": 0.5,
+    "tardiness": 2.5,
+    "makespan": 0.4,
+    "flow_time": 0.4,
+    "max_tardiness": 1,
+}
 """The levels that are still to come share the budget in these proportions."""
 
 LATER_STEPS, LATER_JOBS = 300, 100

@@ -140,7 +140,7 @@ class CarryOver:
         if wait is None:
             return
         done = (self.states[number] == State.DONE) & draft.stages[number].visits
-        later = np.array([stage.visits for stage in draft.stages])[number + 1 :]
+        later = draft.visits[number + 1 :]
         done &= ~(later & (self.states[number + 1 :] != State.WAITING)).any(axis=0)
         ends = np.fmin(self.earlier.end[number], 0)
         release = 0 if draft.release is None else draft.release
@@ -149,4 +149,4 @@ class CarryOver:
 
 def _alike(stage: StageDraft) -> bool:
     """Whether it makes no difference which of its machines a job is said to be on."""
-    return stage.times.shape[1] == 1 and stage.names == list(range(len(stage.machines)))
+    return stage.times.shape[1] == 1 and stage.unnamed

@@ -86,10 +86,9 @@ class _Replay:
     def place(self, number: int, job: int, machine: int, wanted: int, slack: int) -> int | None:
         """The operation's start; None if it cannot follow the others on that machine."""
         stage, jobs, on = self._shop.stages[number], np.array([job]), np.array([machine])
-        pinned = stage.pinned_machine is not None and stage.pinned_machine[job] != NONE
         if self._missing[:number, job].any() or stage.work(jobs, on)[0] < 0:
             return None
-        if pinned and stage.pinned_machine is not None and stage.pinned_machine[job] != machine:
+        if stage.pinned_machine is not None and stage.pinned_machine[job] not in (NONE, machine):
             return None
         last, family = self._last.get((number, machine)), self._families[jobs]
         start, end = earliest_run(stage, jobs, on, self._ready[jobs], family, last)

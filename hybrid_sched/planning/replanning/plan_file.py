@@ -11,6 +11,7 @@ from hybrid_sched.io.header_row import header_row
 from hybrid_sched.io.headings import matches
 from hybrid_sched.io.matrices import read_text, reading
 from hybrid_sched.io.table import Table, as_table, fitting_grid, read_grids
+from hybrid_sched.planning.report.files import CHARTS, PAGE
 from hybrid_sched.planning.report.memory import memory
 from hybrid_sched.planning.report.tables import schedule_table
 from hybrid_sched.shop.result import Result
@@ -36,7 +37,7 @@ class PlanFile(NamedTuple):
 def load_plan(source: Any) -> PlanFile:
     """From a file, a DataFrame or a `Result`."""
     suffix = Path(source).suffix.lower() if isinstance(source, str | Path) else ""
-    if suffix in (".html", ".png", ".svg", ".pdf"):
+    if suffix in (PAGE, *CHARTS):
         raise InputError(f"{_NO_PLAN}, not a chart.")
     if isinstance(source, Result):
         booked, *others = memory(source)

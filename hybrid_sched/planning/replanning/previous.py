@@ -43,14 +43,14 @@ class Previous:
         own, booked = (_optional(table, heading) for heading in (family, BOOKED))
         families = own.texts() if own else [""] * len(table)
         times = durations.column(booked) if booked else np.full(len(table), np.nan)
-        visits = [stage.visits for stage in draft.stages]
+        visits = draft.visits
 
         earlier = replace(Earlier.nothing(draft), exists=True, last=self._set_up(draft, moments))
         for row in np.argsort(starts, kind="stable").tolist():
             (stage, machine), job = places[row], job_of.get(names[row])
             if stage is None:
                 continue
-            if job is None or not visits[stage][job]:
+            if job is None or not visits[stage, job]:
                 if machine != NONE and starts[row] < min(0, ends[row]):
                     earlier.last[stage, machine] = Last(min(ends[row], 0), families[row])
                 continue
@@ -76,10 +76,8 @@ class Previous:
     def _set_up(self, draft: Draft, moments: Moments) -> dict[tuple[int, int], Last]:
         if (table := self._plan.set_up) is None:
             return {}
-        since, families = (
-            _times(_column(table, "from"), moments)[0],
-            _column(table, "family").texts(),
-        )
+        since, _ = _times(_column(table, "from"), moments)
+        families = _column(table, "family").texts()
         rows = zip(self._places(table, draft), map(Last, since, families, strict=True), strict=True)
         return {
             (stage, machine): last
@@ -126,17 +124,18 @@ def _stages_now(table: Table, stages: Sequence[str]) -> list[int | None]:
     named = matches("operation", table.names) if all(stages) else []
     titles = Column(table, named[0]).texts() if named else [""] * len(table)
     pairs = list(zip(titles, _column(table, "stage").texts(), strict=True))
-    found = {pair: _stage_now(*pair, stages, set(titles)) for pair in set(pairs)}
+    distinct = list(set(titles))
+    found = {pair: _stage_now(*pair, stages, distinct) for pair in set(pairs)}
     return [found[pair] for pair in pairs]
 
 
-def _stage_now(title: str, number: str, stages: Sequence[str], titles: set[str]) -> int | None:
+def _stage_now(title: str, number: str, stages: Sequence[str], titles: list[str]) -> int | None:
     """By its name; or by its number, if it had no name or seems to have been renamed."""
     if found := matches(title, stages) if title else matches(number, stages):
         return found[0]
     if not number.isdecimal() or not 1 <= int(number) <= len(stages):
         return None
-    return None if title and matches(stages[int(number) - 1], list(titles)) else int(number) - 1
+    return None if title and matches(stages[int(number) - 1], titles) else int(number) - 1
 
 
 def _by_spelling(names: Sequence[Hashable]) -> dict[str, int]:

@@ -11,6 +11,7 @@ from hybrid_sched.io.column import Column
 from hybrid_sched.io.headings import key, matches, quoted
 from hybrid_sched.planning.replanning.earlier import Earlier
 from hybrid_sched.planning.tables.draft import Draft
+from hybrid_sched.planning.tables.evidence import YES
 from hybrid_sched.planning.tables.layout import Layout
 
 
@@ -40,7 +41,7 @@ _SPELLINGS = {
     "hold": "hold, on hold, cancelled, canceled, blocked",
 }
 _WORDS = {key(word): meaning for meaning, text in _SPELLINGS.items() for word in text.split(",")}
-_TICKS = dict.fromkeys(["yes", "y", "x", "true", "1", "✓"], "done")
+_TICKS = dict.fromkeys(YES, "done")
 """These mean that a job is done only under a heading such as `Done`."""
 
 Status = tuple[State, int | None]
@@ -75,7 +76,7 @@ def settled_states(draft: Draft, stated: Integers, earlier: Earlier, dated: bool
 
     Each is `WAITING`, `RUNNING`, `DONE` or `HELD`. Unless the plan is `dated`, no time has passed.
     """
-    visits = np.array([stage.visits for stage in draft.stages])
+    visits = draft.visits
     expected = np.select(
         [(earlier.end <= 0) & dated, (earlier.start < 0) & (earlier.machine >= 0)],
         [State.DONE, State.RUNNING],

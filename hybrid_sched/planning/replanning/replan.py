@@ -49,7 +49,7 @@ def remaining(
     stated = stated_states(draft, layout, told, went)
     if not earlier.exists and not stated.any():
         return None
-    visits = np.array([stage.visits for stage in draft.stages])
+    visits = draft.visits
     states = settled_states(draft, stated, went, clock.dated)
     running = CarryOver(draft, went, stated, states, _slack(clock)).apply()
     kept = np.flatnonzero((states < State.DONE).any(axis=0))

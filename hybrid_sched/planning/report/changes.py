@@ -51,10 +51,8 @@ def changes(result: Result) -> Changes | None:
     both = (result.machine != NONE) & ~np.isnan(replan.start) & (result.end > result.start)
     reassigned = both & (result.machine != replan.machine)
     retimed = both & ~reassigned & (np.abs(result.start - replan.start) > slack)
-    new, was_late = (
-        np.isnan(replan.ends),
-        replan.ends > (np.inf if due is None else due + slack / 3),
-    )
+    new = np.isnan(replan.ends)
+    was_late = replan.ends > (np.inf if due is None else due + slack / 3)
     longer = (job_ends(result) > replan.ends + slack) & ~(reassigned | retimed).any(axis=0)
     marks = longer, new, result.tardy & ~was_late & ~new, was_late & ~result.tardy
     return Changes(reassigned, retimed, *map(np.flatnonzero, marks))
@@ -78,8 +76,9 @@ def changes_in_words(result: Result) -> Iterator[str]:
         "Ending later, though not moved": changed.longer,
         "New": changed.new,
         "Became late": changed.now_late,
+        "No longer late": changed.now_on_time,
     }
-    for title, jobs in (lists | {"No longer late": changed.now_on_time}).items():
+    for title, jobs in lists.items():
         if len(jobs):
             yield f"{title}: {_names(result, jobs)}."
     if not len(changed.now_late):

@@ -108,3 +108,8 @@ def _shown(stage: Stage, used: Integers) -> int:
     if stage.times.ndim == 2 or not isinstance(stage.machines, range):
         return len(stage.machines)
     return max(min(len(stage.machines), len(used)), int(used.max()) + 1)
+
+
+def rounded(value: float) -> float:
+    """Without the noise in the last digits of a sum, as in 0.30000000000000004."""
+    return float(f"{value:.12g}")

@@ -10,7 +10,7 @@ from hybrid_sched.io.cells import Cell, as_cell, as_text
 from hybrid_sched.io.files import PathLike, check_target, write_bytes
 from hybrid_sched.io.output import as_csv, as_xlsx
 from hybrid_sched.planning.report.changes import changes_record
-from hybrid_sched.planning.report.figures import lanes, source_of
+from hybrid_sched.planning.report.figures import lanes, rounded, source_of
 from hybrid_sched.planning.report.lateness import causes, lateness
 from hybrid_sched.planning.report.loads import bottleneck, loads
 from hybrid_sched.planning.report.memory import memory
@@ -38,7 +38,7 @@ def record(result: Result) -> dict[str, Any]:
         "jobs": len(jobs),
         "late": [as_cell(jobs[index]) for index in late],
         "why_late": [why[index] for index in late],
-        "total_lateness": float(f"{lateness(result).sum():.12g}"),
+        "total_lateness": rounded(lateness(result).sum()),
         "unit": source.clock.unit,
         "objectives": list(result.objectives),
         "scores": dict(result.scores),

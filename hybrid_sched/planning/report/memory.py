@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hybrid_sched.io.cells import Cell, as_cell
-from hybrid_sched.planning.report.figures import source_of
+from hybrid_sched.planning.report.figures import rounded, source_of
 from hybrid_sched.planning.report.loads import effort
 from hybrid_sched.shop.result import Result
 
@@ -35,7 +35,7 @@ def memory(result: Result) -> Memory:
     whole = replan.booked if replan else {}
     operations = zip(*(each.tolist() for each in result.operations), strict=True)
     times = (whole.get(at, work) for at, work in zip(operations, effort(result).work, strict=True))
-    booked = [float(f"{time:.12g}") for time in times]
+    booked = [rounded(time) for time in times]
 
     def of_stages(numbers: Sequence[int]) -> dict[str, Sequence[Cell]]:
         names = [stages[number].name or "" for number in numbers]

@@ -13,7 +13,14 @@ from hybrid_sched.io.column import Column
 from hybrid_sched.io.numbers import Numbers
 from hybrid_sched.io.output import Page
 from hybrid_sched.planning.report.changes import changes
-from hybrid_sched.planning.report.figures import Lanes, job_ends, lanes, source_of, stage_titles
+from hybrid_sched.planning.report.figures import (
+    Lanes,
+    job_ends,
+    lanes,
+    rounded,
+    source_of,
+    stage_titles,
+)
 from hybrid_sched.planning.report.lateness import causes, due_dates, lateness
 from hybrid_sched.planning.report.loads import effort, loads
 from hybrid_sched.planning.report.memory import memory
@@ -193,4 +200,4 @@ def _picked(cells: Sequence[Cell], indices: Any) -> list[Cell]:
 
 
 def _rounded(values: Floats) -> list[Cell]:
-    return [float(f"{value:.12g}") for value in values.tolist()]
+    return [rounded(value) for value in values.tolist()]

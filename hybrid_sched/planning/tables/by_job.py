@@ -79,13 +79,10 @@ class ByJob:
             self._sheet.drop("quantity")
         stages = []
         for number, stage in enumerate(self.columns):
-            times, setups = (
-                _times(stage, read),
-                self._setups(number, len(machines[number]), durations),
-            )
-            stages.append(
-                Work(times, np.where(times > 0, setups, 0))
-            )  # 0 is how files skip a stage
+            times = _times(stage, read)
+            setups = self._setups(number, len(machines[number]), durations)
+            # A time of 0 is how files skip a stage, so it has no setup either.
+            stages.append(Work(times, np.where(times > 0, setups, 0)))
         return stages
 
     def carried(self) -> list[Carried]:
@@ -126,11 +123,8 @@ def _ids(sheet: Sheet) -> Sequence[Hashable]:
 
 
 def _times(stage: StageColumns, read: dict[Column, Floats]) -> Floats:
-    """A blank bars one machine. Where all are blank, the job skips the stage."""
     if stage.shared is None:
-        times = np.column_stack([read[column] for column in stage.each])
-        blank = np.isnan(times)
-        return np.where(blank & ~blank.all(axis=1, keepdims=True), np.inf, times)
+        return work.barred_or_skipped(np.column_stack([read[column] for column in stage.each]))
     times = read[stage.shared][:, None]
     if not stage.each:
         return times

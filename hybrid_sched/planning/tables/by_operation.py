@@ -27,10 +27,13 @@ _OF_ONE_OPERATION = ("status", "done", "quantity")
 def lists_operations(sheet: Sheet) -> bool:
     """Whether a lone table has a time, and says in a column where it is spent."""
     has = {role: sheet.get(role) or sheet.labelled(each) for role, each in OF_OPERATIONS.items()}
+    if not (has["stage"] or has["machine"]):
+        return False
+    if has["time"]:
+        return True
     ids = sheet.get("job") or next(iter(sheet.labelled(OF_JOBS["job"])), None)
     repeated = ids is not None and len(set(ids.cells)) < len(sheet)
-    timed = list(filter(evidence.is_timed, evidence.candidates(sheet)))
-    return bool((has["stage"] or has["machine"]) and (has["time"] or (repeated and len(timed) < 2)))
+    return repeated and sum(map(evidence.is_timed, evidence.candidates(sheet))) < 2
 
 
 class ByOperation:
@@ -173,7 +176,6 @@ class ByOperation:
         named = rows[self._routes.machine[rows] != ""]
         shape = len(self.jobs), len(machines) if len(named) else 1
         table, added = np.full(shape, np.nan), np.zeros(shape)
-        table[self._routes.job[named]] = np.inf
         anywhere = np.setdiff1d(rows, named)
         table[self._routes.job[anywhere]] = times[anywhere, None]
         added[self._routes.job[anywhere]] = setups[anywhere, None]
@@ -182,6 +184,4 @@ class ByOperation:
             column = self._sheet.need("machine").take(named.tolist())
             at = self._routes.job[named], column.convert(lambda cell: find(as_text(cell)))
             table[at], added[at] = times[named], setups[named]
-        # A row with no time bars its machine. Where all have none, the job skips the stage.
-        skips = ~np.isfinite(table).any(axis=1, keepdims=True)
-        return Work(np.where(skips, np.nan, np.nan_to_num(table, nan=np.inf, posinf=np.inf)), added)
+        return Work(work.barred_or_skipped(table), added)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hybrid_sched.arrays import MAX_VALUES, Floats
-from hybrid_sched.errors import InputError, Question, located
+from hybrid_sched.errors import InputError, Question
 from hybrid_sched.io.column import Column
 from hybrid_sched.io.headings import folded, quoted
 from hybrid_sched.io.units import split_unit
@@ -47,10 +47,7 @@ def read_changes(
     given, changes = settings.changeover, []
     by_name = given if isinstance(given, Mapping) else {} if given is None else {"*": given}
     for name, value in by_name.items():
-        try:
-            places = draft.called(name)
-        except InputError as error:
-            raise located(f"changeover.{name}", error) from None
+        places = draft.called_in("changeover", name)
         changes.append(Change(places, OTHER, OTHER, durations.setting("changeover", value)))
     if sheet is not None:
         read = (
@@ -64,10 +61,11 @@ def read_changes(
 
 def set_up(draft: Draft, changes: Sequence[Change], family: Column) -> list[str]:
     """Give each stage its table. Returns the families in the `changes` that no job has."""
-    for row in [family.cells.index("")] if "" in family.cells else []:
+    if "" in family.cells:
+        row = family.cells.index("")
         raise family.error(row, "it is empty, but changeovers need each job's family.")
     of_jobs = set(map(folded, draft.families))
-    named = {folded(name): name for each in changes for name in (each.before, each.after)}
+    named = _named(changes)
     at_start = {folded(machine.set_up_for): machine.set_up_for for machine in draft.machines}
     has_others = named.pop(OTHER, None)
     if not has_others and named.keys().isdisjoint(of_jobs | at_start.keys()):
@@ -87,13 +85,13 @@ def set_up(draft: Draft, changes: Sequence[Change], family: Column) -> list[str]
 
 def name_jobs(draft: Draft, changes: Sequence[Change]) -> bool:
     """Whether the changes are between jobs, each of which is then a family of its own."""
-    named = {folded(name) for each in changes for name in (each.before, each.after)} - {OTHER}
+    named = _named(changes).keys() - {OTHER}
     return bool(named) and named <= {folded(str(job)) for job in draft.jobs}
 
 
 def ask_for_family(sheets: Sequence[Sheet], changes: Sequence[Change]) -> Question:
     """The likeliest column has the names in the `changes`, or else repeats a few words."""
-    named = {folded(name) for each in changes for name in (each.before, each.after)}
+    named = set(_named(changes))
 
     def promise(column: Column) -> tuple[int, bool, int]:
         distinct = {folded(str(cell)) for cell in column.cells}
@@ -109,6 +107,11 @@ def ask_for_family(sheets: Sequence[Sheet], changes: Sequence[Change]) -> Questi
         "that of the jobs if each is a family of its own.",
         {"columns.family": likeliest.heading} if likeliest else {"changeover": ""},
     )
+
+
+def _named(changes: Sequence[Change]) -> dict[str, str]:
+    """The families on either side of them, by their `folded` names."""
+    return {folded(name): name for each in changes for name in (each.before, each.after)}
 
 
 def _from_list(draft: Draft, sheet: Sheet, durations: Durations) -> Iterator[Change]:

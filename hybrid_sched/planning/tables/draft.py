@@ -3,12 +3,12 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hybrid_sched.arrays import Floats, Integers
-from hybrid_sched.errors import InputError, unknown
+from hybrid_sched.errors import InputError, locating, unknown
 from hybrid_sched.io.headings import MOST_LISTED, folded, index_of, matches
 from hybrid_sched.planning.tables.machines import stage_index
 from hybrid_sched.planning.tables.vocabulary import stage_number
@@ -63,7 +63,12 @@ class StageDraft:
         return [machine.name for machine in self.machines]
 
     @property
-    def visits(self) -> Any:
+    def unnamed(self) -> bool:
+        """Whether its machines have only their numbers."""
+        return self.names == list(range(len(self.machines)))
+
+    @property
+    def visits(self) -> NDArray[np.bool]:
         return ~np.isnan(self.times[:, 0])
 
     def machine(self, name: object) -> int:
@@ -95,6 +100,11 @@ class Draft:
     def machines(self) -> list[MachineDraft]:
         return [machine for stage in self.stages for machine in stage.machines]
 
+    @property
+    def visits(self) -> NDArray[np.bool]:
+        """Which operations there are: [stages, jobs]."""
+        return np.array([stage.visits for stage in self.stages])
+
     def stage(self, name: object) -> StageDraft:
         if len(self.stages) == 1 and not self.stages[0].name:
             return self.stages[0]
@@ -117,6 +127,11 @@ class Draft:
         known = [each.name for each in stages if each.name] + names
         raise unknown("machine or stage", name, list(dict.fromkeys(known))[:MOST_LISTED])
 
+    def called_in(self, setting: str, name: object) -> list[tuple[StageDraft, int]]:
+        """The same, for the name in `setting.NAME=`."""
+        with locating(f"{setting}.{name}"):
+            return self.called(name)
+
     def family_number(self, name: str) -> int | None:
         known = [folded(family) for family in self.families]
         return known.index(folded(name)) if folded(name) in known else None
@@ -137,16 +152,16 @@ class Draft:
 
     def _stage(self, stage: StageDraft, number: int, kept: Integers) -> Stage:
         machines, names = stage.machines, stage.names
-        families = [self.family_number(machine.set_up_for) for machine in machines]
+        families = (self.family_number(machine.set_up_for) for machine in machines)
         # A heading such as `Stage 2` says no more than the stage's number does.
         named = stage.name not in ("", str(number)) and stage_number(stage.name) != number
         return Stage(
             stage.times[kept, 0] if stage.times.shape[1] == 1 else stage.times[kept],
-            machines=len(names) if names == list(range(len(names))) else names,
+            machines=len(names) if stage.unnamed else names,
             name=stage.name if named else None,
             wait=None if stage.wait is None else stage.wait[kept],
             setup=stage.setup,
-            set_up_for=None if stage.setup is None else families,
+            set_up_for=None if stage.setup is None else list(families),
             busy_until=[machine.busy_until for machine in machines],
             down=dict(zip(names, (machine.down for machine in machines), strict=True)),
         )

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hybrid_sched.errors import InputError, located
+from hybrid_sched.errors import InputError, located, locating
 from hybrid_sched.io.column import Column
 from hybrid_sched.io.table import Table
 from hybrid_sched.io.units import split_unit
@@ -70,7 +70,7 @@ def read_busy_row(
     title = next(str(cells[0]) for cells in row.columns if label(str(cells[0])) in BUSY + FREE)
     early, unit = label(title) in FREE, split_unit(title)[1]
     for stage, own in zip(draft.stages, columns, strict=True):
-        each = own.each or list(own.times) * len(stage.machines)
+        each = own.by_machine(len(stage.machines))
         for machine, column in zip(stage.machines, each, strict=True):
             _occupy(machine, moments.each(Column(row, column.index), early, unit)[0])
 
@@ -96,9 +96,9 @@ def apply_settings(
 ) -> None:
     """`hours.NAME=`, `downtime.NAME=` and `busy_until`, which go over what the tables say."""
     # Those for a stage come first, so that those for one of its machines hold.
-    by_size = sorted(settings.hours, key=lambda name: -len(_called(draft, "hours", name)))
+    by_size = sorted(settings.hours, key=lambda name: -len(draft.called_in("hours", name)))
     for name in by_size:
-        for stage, at in _called(draft, "hours", name):
+        for stage, at in draft.called_in("hours", name):
             _set_hours(stage.machines[at], settings.hours[name], None, moments, f"hours.{name}")
     for name, spans in settings.downtime.items():
         for span in listed(spans):
@@ -107,14 +107,14 @@ def apply_settings(
             end = moments.setting(f"downtime.{name}", ends[-1])
             if len(ends) > 2 or not begin <= end or (len(ends) < 2 and begin == end):
                 raise InputError(f"downtime.{name} takes FROM..TO or a day, not {span!r}.")
-            _stop(_called(draft, "downtime", name), begin, end)
+            _stop(draft.called_in("downtime", name), begin, end)
     units = {
         (id(stage), at): heading_unit(column.heading)
         for stage, own in zip(draft.stages, columns, strict=False)
-        for at, column in enumerate(own.each or list(own.times) * len(stage.machines))
+        for at, column in enumerate(own.by_machine(len(stage.machines)))
     }
     for name, value in _by_name(settings.busy_until, draft).items():
-        for stage, at in [] if value is None else _called(draft, "busy_until", name):
+        for stage, at in [] if value is None else draft.called_in("busy_until", name):
             unit = None if settings.unit else units.get((id(stage), at))
             stage.machines[at].busy_until = 0
             _occupy(stage.machines[at], moments.setting(f"busy_until of {name!r}", value, unit))
@@ -133,13 +133,6 @@ def places_of(draft: Draft, sheet: Sheet) -> list[list[tuple[StageDraft, int]]]:
             row = sheet.table.rows[pairs.index(pair)]
             raise located(f"{sheet.table.place}, row {row}", error) from None
     return [found[pair] for pair in pairs]
-
-
-def _called(draft: Draft, setting: str, name: object) -> list[tuple[StageDraft, int]]:
-    try:
-        return draft.called(name)
-    except InputError as error:
-        raise located(f"{setting}.{name}", error) from None
 
 
 def _by_name(busy_until: Any, draft: Draft) -> dict[Any, Any]:
@@ -173,8 +166,6 @@ def _set_hours(
 ) -> None:
     if not moments.clock.dated:
         raise needs_start("There are working hours")
-    try:
+    with locating(place):
         week = working_week(hours, weekdays, moments.plant.week)
-    except InputError as error:
-        raise located(place, error) from None
     machine.calendar = replace(moments.plant, week=week)

@@ -57,8 +57,9 @@ class Pins:
             if job not in stages[stage].pins and len(choice) != 1:
                 raise column.error(row, "a fixed start needs its machine too. Or see ignore=.")
             machine = self._machines.get((stage, job), choice[0] if choice else 0)
+            # A day with no time means the machine's first working moment on it.
             if self._moments.is_whole_day(column.cells[row]):
-                start = self._opening(stages[stage], machine, start)
+                start = self._moments.opening(stages[stage].machines[machine].calendar, start)
             stages[stage].pins[job] = machine, start
 
     def check_starts(self) -> None:
@@ -89,10 +90,6 @@ class Pins:
                 continue
             if self._starts.setdefault(operation, (start, column, row))[0] != start:
                 raise column.error(row, "this operation is already fixed to another start.")
-
-    def _opening(self, stage: StageDraft, machine: int, midnight: float) -> float:
-        """A day with no time means the machine's first working moment on it."""
-        return self._moments.opening(stage.machines[machine].calendar, midnight)
 
 
 def allowed_machines(stage: StageDraft, job: int) -> list[int]:

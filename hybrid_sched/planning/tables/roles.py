@@ -73,15 +73,9 @@ def ask_about_rules(sheet: Sheet) -> None:
     """Once every role is given. A plan that passes over a rule would call late jobs on time."""
     filled = [column for column in sheet.free if column.heading and column.filled]
     if sheet.name in OF_SHEETS:
-        unread = [each for each in filled if vocabulary.REMARKS.isdisjoint(words(each.heading))]
-        for column in unread[:1]:
-            known = quoted(list(OF_SHEETS[sheet.name])[:8])
-            message = (
-                f"this may be a rule for the plan, but the table of {sheet.name} has only {known}."
-            )
-            answer = {"ignore": joined(each.heading for each in unread)}
-            raise column.question(None, f"{message} To plan without it, use ignore=.", answer)
-    for column in filled if sheet.name not in OF_SHEETS else ():
+        _ask_about_unread(sheet, filled)
+        return
+    for column in filled:
         heading = set(words(column.heading))
         # `Machine 3` is a column of times that the user has left out.
         numbered = evidence.stem(column) or evidence.is_timed(column)
@@ -93,6 +87,18 @@ def ask_about_rules(sheet: Sheet) -> None:
             raise _about(sheet, column, dated)
         if vocabulary.label(column.heading) in ("unit", "timeunit", "uom", "einheit"):
             _ask_about_units(column)
+
+
+def _ask_about_unread(sheet: Sheet, columns: Sequence[Column]) -> None:
+    """Beside the order book, any column but one of remarks may be a rule."""
+    if unread := [each for each in columns if vocabulary.REMARKS.isdisjoint(words(each.heading))]:
+        known = quoted(list(OF_SHEETS[sheet.name])[:8])
+        raise unread[0].question(
+            None,
+            f"this may be a rule for the plan, but the table of {sheet.name} has only {known}. "
+            "To plan without it, use ignore=.",
+            {"ignore": joined(each.heading for each in unread)},
+        )
 
 
 def _about(sheet: Sheet, column: Column, dated: bool) -> Question:

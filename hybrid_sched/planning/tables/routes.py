@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from hybrid_sched.arrays import Integers
-from hybrid_sched.errors import InputError, Question
+from hybrid_sched.errors import InputError
 from hybrid_sched.io.cells import Cell, as_text
 from hybrid_sched.io.column import Column
 from hybrid_sched.io.headings import folded, index_of, key
@@ -88,8 +88,8 @@ class Routes:
             texts = _stages_of_machines(column, declared)
         else:
             texts = column.texts()
-            for index in [texts.index("")] if "" in texts else []:
-                raise column.error(index, "it is empty. Each operation needs its stage.")
+            if "" in texts:
+                raise column.error(texts.index(""), "it is empty. Each operation needs its stage.")
         for text in dict.fromkeys(texts):
             if self._settings.stages is not None and key(text) not in names:
                 raise column.error(texts.index(text), f"{text!r} is not among stages=.")
@@ -168,8 +168,9 @@ def _stages_of_machines(column: Column, declared: Declared) -> list[str]:
         return column.convert(lambda cell: stages[index_of("machine", as_text(cell), names)])
     one_stage = len(declared.loose) == 1 or not declared.counted
     if declared.kind != "assignment" and not one_stage:
-        raise Question(
-            f"{column.table.where(column.index, None)}: no column gives the stage. If a job needs "
+        raise column.question(
+            None,
+            "no column gives the stage. If a job needs "
             "the machines of all its rows, set columns.stage=. If it needs any one of them, use "
             "solve assignment.",
             {"columns.stage": column.heading},

@@ -6,7 +6,7 @@ from itertools import filterfalse
 import numpy as np
 
 from hybrid_sched.arrays import Floats
-from hybrid_sched.errors import InputError, Question
+from hybrid_sched.errors import InputError
 from hybrid_sched.io.cells import Cell
 from hybrid_sched.io.column import Column
 from hybrid_sched.io.headings import key
@@ -84,8 +84,9 @@ def find_ids(sheet: Sheet, times_known: bool) -> None:
     elif numbered or not first.heading or not holds_times(first.cells):
         sheet.use(first, "job")
     elif not table.framed:
-        raise Question(
-            f"{table.where(first.index, None)}: this could hold job ids or times. Name the column "
+        raise first.question(
+            None,
+            "this could hold job ids or times. Name the column "
             "of ids with columns.job=, which is empty if there is none.",
             {"columns.job": first.heading},
         )

@@ -105,8 +105,9 @@ class Sheet:
         if first.heading == second.heading or self.name in OF_SHEETS:
             return second.error(None, f"{doubt} Rename one.")
         others = joined(column.heading for column in found[1:])
-        return Question(
-            f"{self.table.where(second.index, None)}: {doubt} Choose with columns.{role}=.",
+        return second.question(
+            None,
+            f"{doubt} Choose with columns.{role}=.",
             {f"columns.{role}": first.heading, "ignore": others},
         )
 

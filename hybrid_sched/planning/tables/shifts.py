@@ -24,10 +24,8 @@ def lay_out_calendars(draft: Draft, clock: Clock, since: float, held_until: floa
     if clock.origin is not None:
         reach = clock.origin + MAX_DAYS * DAY
         _check_length(draft, clock, reach)
-        first, last = (
-            float(clock.instants(np.array([since]))[0]),
-            _horizon(draft, clock, held_until),
-        )
+        first = float(clock.instants(np.array([since]))[0])
+        last = _horizon(draft, clock, held_until)
         for calendar in closed.keys() - {clock.counted}:
             if not calendar.unbroken:
                 pauses = gaps(calendar.windows(first, min(last, reach)), first, min(last, reach))

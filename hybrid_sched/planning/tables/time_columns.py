@@ -28,6 +28,10 @@ class StageColumns(NamedTuple):
     def times(self) -> Sequence[Column]:
         return self.each if self.shared is None else [self.shared]
 
+    def by_machine(self, machines: int) -> Sequence[Column]:
+        """Each machine's own column, or else the shared one."""
+        return self.each or list(self.times) * machines
+
 
 def named_stages(sheet: Sheet, settings: Settings, declared: Declared) -> list[StageColumns]:
     """Those whose columns the user names, or whose headings number them; perhaps none."""
@@ -70,9 +74,7 @@ def evident_stages(sheet: Sheet, declared: Declared) -> list[StageColumns]:
 
 def naming_setting(declared: Declared) -> str:
     """The setting that names the columns of times."""
-    if declared.kind != "assignment":
-        return "stages"
-    return "stages" if declared.loose else "machines"
+    return "machines" if declared.kind == "assignment" and not declared.loose else "stages"
 
 
 def ask_about_further_times(sheet: Sheet, known: Sequence[str], bare: bool = False) -> None:

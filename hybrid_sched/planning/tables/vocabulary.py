@@ -23,7 +23,7 @@ _SET_UP = re.compile(r"(?i)\bset[- ]up\b")
 def label(heading: str) -> str:
     """Its `key`, without what it says in brackets or about pieces: `Penalty (EUR)` is `penalty`."""
     plain = re.sub(r"[(\[].*", "", unicodedata.normalize("NFKC", heading_name(heading))).strip()
-    if _MONEY.search(heading) and key(plain) not in _WEIGHT:
+    if is_money(heading) and key(plain) not in _WEIGHT:
         return key(heading)  # a `Setup (EUR)` is no time
     has_basis = heading_basis(heading) not in (None, "unclear")
     says_only_how = has_basis and key(plain) in ("", key(heading))

@@ -24,6 +24,7 @@ _FASTEST_PIECE = 1
 """Seconds. Where a job's time leaves less than this for a piece, it may be the time of one."""
 
 _SAMPLE = 1000
+"""Rows that are enough for a median, so that a long table is not parsed twice."""
 
 
 def basis_of(column: Column, settings: Settings) -> str:
@@ -56,6 +57,12 @@ def job_times(
         raise quantity.error(index, f"it is empty, but {column.heading!r} is for each piece.")
     totals: Floats = pieces * each
     return totals
+
+
+def barred_or_skipped(times: Floats) -> Floats:
+    """Among [jobs, machines], a blank bars one machine. With no time, a job skips the stage."""
+    timed = np.isfinite(times)
+    return np.where(timed.any(axis=1, keepdims=True), np.where(timed, times, np.inf), np.nan)
 
 
 def needs_quantity(column: Column, numeric: Sequence[Column]) -> Question:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from hybrid_sched.arrays import MAX_TIME, Floats
-from hybrid_sched.errors import InputError, Question, located
+from hybrid_sched.errors import InputError, Question, locating
 from hybrid_sched.io.cells import Cell, as_cell
 from hybrid_sched.io.column import Column
 from hybrid_sched.io.headings import key
@@ -96,10 +96,8 @@ class Durations:
         return np.array(column.convert(parse))
 
     def setting(self, name: str, value: Any) -> float:
-        try:
+        with locating(name):
             return self.length(setting_cell(value), None, f"{name}=")
-        except InputError as error:
-            raise located(name, error) from None
 
     def in_units(self, seconds: Any) -> Any:
         self._timed = True

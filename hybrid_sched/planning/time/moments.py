@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 
 from hybrid_sched.arrays import Floats
-from hybrid_sched.errors import InputError, Question, located
+from hybrid_sched.errors import InputError, Question, locating
 from hybrid_sched.io.cells import Cell, as_cell
 from hybrid_sched.io.column import Column
 from hybrid_sched.io.dates import Dates
 from hybrid_sched.io.numbers import shown
-from hybrid_sched.planning.settings import Settings, listed
+from hybrid_sched.planning.settings import Settings, is_blank, listed
 from hybrid_sched.planning.time import zones
 from hybrid_sched.planning.time.calendar import Calendar
 from hybrid_sched.planning.time.clock import Clock
@@ -97,10 +97,8 @@ class Moments:
         return column.convert(lambda cell: self.one(cell, spelling, early, place))
 
     def setting(self, name: str, value: Any, unit: str | None = None, early: bool = False) -> float:
-        try:
+        with locating(name):
             return self.one(setting_cell(value), unit, early, f"{name}=")
-        except InputError as error:
-            raise located(name, error) from None
 
     def one(self, cell: Cell, spelling: str | None, early: bool, place: str) -> float:
         """A date, a time of day, or a time since the start; `nan` for a blank."""
@@ -173,16 +171,14 @@ class Moments:
         return day if isinstance(day, datetime) else datetime.combine(day, time())
 
     def _date(self, name: str, value: Any, early: bool) -> date:
-        try:
+        with locating(name):
             day = self._dates.read(as_cell(value), early)
             if day is None:
                 raise InputError(f"it takes dates such as 2027-03-01T06:00, not {value!r}.")
             return day if name == "start" else self._checked(as_cell(value), day)
-        except InputError as error:
-            raise located(name, error) from None
 
     def _calendar(self, dated: bool) -> Calendar:
-        given = {name: None if _is_empty(v) else v for name, v in self._settings.calendar.items()}
+        given = {name: None if is_blank(v) else v for name, v in self._settings.calendar.items()}
         if given and not dated:
             raise needs_start("There is a calendar")
         holidays: set[date] = set()
@@ -200,10 +196,8 @@ class Moments:
                 closures.append(closure)
             else:
                 holidays.update(map(date.fromordinal, days))
-        try:
+        with locating("calendar"):
             week = working_week(given.get("hours"), given.get("weekdays"))
-        except InputError as error:
-            raise located("calendar", error) from None
         return Calendar(week, tuple(sorted(holidays)), tuple(closures), self._zone)
 
 
@@ -217,10 +211,6 @@ def needs_start(reason: str) -> Question:
 
 def _in_utc(day: date | None) -> date | None:
     return day.replace(tzinfo=day.tzinfo or UTC) if isinstance(day, datetime) else day
-
-
-def _is_empty(value: Any) -> bool:
-    return isinstance(value, str) and not value
 
 
 def _with_offsets(cells: Iterable[Cell]) -> Iterator[datetime]:
