@@ -32,7 +32,7 @@ class Baselines:
 
     def __init__(self, shops: Shops, heuristics: Sequence[str], device: Device) -> None:
         self.shops, self.table = shops, labelled_table(shops, heuristics, device)
-        found = solve(shops, iterations=SEARCH_STEPS)
+        found = solve(shops, "search", iterations=SEARCH_STEPS)
         self.search = float(torch.tensor([r.objective / len(r.problem) for r in found]).mean())
 
     def scores(self, model: DispatchPolicy, single_best: int) -> dict[str, float]:

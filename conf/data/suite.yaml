@@ -13,4 +13,5 @@ path: null # a dataset that generate wrote, in place of the grid, seed and repli
 profile: false # our richer features, in place of the paper's 8
 longer: [] # more numbers of jobs, for training only
 varied: [] # more training shops, off the grid: pairs of a count and the most jobs
+correlated: [] # the same, with the two stages' times strongly correlated
 varied_machines: 24

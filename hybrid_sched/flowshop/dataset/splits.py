@@ -67,7 +67,8 @@ class SuiteSplits:
         profile: Whether the features are `PROFILE`, and not the paper's.
         longer: Further numbers of jobs, for training shops only.
         varied: Pairs of a count and a most jobs, for further training shops off the grid.
-        varied_machines: The most machines of those.
+        correlated: The same, for shops whose two times are strongly correlated.
+        varied_machines: The most machines of those two kinds.
     """
 
     def __init__(
@@ -81,6 +82,7 @@ class SuiteSplits:
         profile: bool = False,
         longer: Sequence[int] = (),
         varied: Sequence[Sequence[int]] = (),
+        correlated: Sequence[Sequence[int]] = (),
         varied_machines: int = 24,
         **suite: Any,
     ) -> None:
@@ -103,17 +105,12 @@ class SuiteSplits:
         chosen, excluded = parse(HEURISTICS if heuristics is None else heuristics), parse(exclude)
         self.algorithms = tuple(str(each) for each in chosen if each not in excluded)
         self.feature_names = PROFILE if profile else FEATURES
-        if not isinstance(longer, Sequence) or (varied and np.shape(varied)[1:] != (2,)):
-            raise InputError("longer is a list such as [200], and varied one such as [[5000,100]].")
+        if not isinstance(longer, Sequence):
+            raise InputError("longer is a list such as [200].")
         self.longer = [whole_number("longer", jobs, most=MAX_JOBS) for jobs in longer]
         self.varied_machines = whole_number("varied_machines", varied_machines, most=1000)
-        self.varied = [
-            (
-                whole_number("a varied count", count, most=10**6),
-                whole_number("jobs", most, most=MAX_JOBS),
-            )
-            for count, most in varied
-        ]
+        self.varied = _counts_and_sizes("varied", varied)
+        self.correlated = _counts_and_sizes("correlated", correlated)
         self.windows = math.ceil(self.dataset.recipe.shards / WINDOW_SHARDS) if self.dataset else 1
         self._tables: dict[str, SelectionTable] = {}
 
@@ -121,7 +118,10 @@ class SuiteSplits:
     def settings(self) -> dict[str, Any]:
         """Those that decide the shops."""
         own = Recipe(self.suite, self.seed, self.replicates).settings
-        return own | {"longer": self.longer, "varied": [list(pair) for pair in self.varied]}
+        off_grid = {"varied": self.varied}
+        if self.correlated:  # a stored run's fingerprint is made from these settings
+            off_grid["correlated"] = self.correlated
+        return own | {"longer": self.longer} | off_grid
 
     def shops(self) -> dict[str, list[FlowShopProblem]]:
         """`train`, `val` and `test`, each in the generator's order. A dataset's are left out."""
@@ -136,6 +136,8 @@ class SuiteSplits:
             train += replace(self.suite, jobs=tuple(self.longer)).draw((count + 1) // 2, random)
         for size, most_jobs in self.varied:
             train += off_grid_shops(size, random, most_jobs, self.varied_machines)
+        for size, most_jobs in self.correlated:
+            train += off_grid_shops(size, random, most_jobs, self.varied_machines, correlated=True)
         return {"train": train, "val": extra, "test": test}
 
     def tables(self, device: Device = "cpu") -> dict[str, SelectionTable]:
@@ -164,3 +166,15 @@ class SuiteSplits:
         """The part of the training shops that has its turn."""
         numbers = slice(number % self.windows, None, self.windows)
         return SelectionTable.stacked(list(self.parts("train", numbers)))
+
+
+def _counts_and_sizes(what: str, pairs: Sequence[Sequence[int]]) -> list[list[int]]:
+    if pairs and np.shape(pairs)[1:] != (2,):
+        raise InputError(f"{what} is a list of pairs, such as [[5000,100]].")
+    return [
+        [
+            whole_number(f"a {what} count", count, most=10**6),
+            whole_number("jobs", most, most=MAX_JOBS),
+        ]
+        for count, most in pairs
+    ]
