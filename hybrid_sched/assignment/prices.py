@@ -68,6 +68,21 @@ def refine(
                 break
 
 
+def stage_prices(times: Floats, levels: Sequence[int]) -> Iterator[Floats]:
+    """Ever better prices, 1 on average, for machines that are all free from the start.
+
+    Args:
+        times: [jobs, machines], with inf where a pair is not allowed. Jobs that take no time on
+            some machine, or have none, are left out.
+    """
+    least = times.min(axis=1)
+    times = np.ascontiguousarray(times[(least > 0) & (least < np.inf)], np.float64)
+    prices, busy = np.full(times.shape[1], 1 / times.shape[1]), np.zeros(times.shape[1])
+    times.flags.writeable = busy.flags.writeable = False  # as the kernels' types say
+    for _ in refine(times, busy, prices, levels) if len(times) else ():
+        yield prices / prices.mean()
+
+
 def _without_idle_time(problem: _Relaxation, prices: Floats) -> _Relaxation:
     """A machine that is busy past the makespan does not lengthen it, and only has no room."""
     work = _smoothed(problem, prices, np.zeros(len(prices)), np.empty((0, 0)))

@@ -10,6 +10,7 @@ from hybrid_sched.errors import choice, seed_number, whole_number
 from hybrid_sched.shop.model import MAX_STAGES, Shop
 from hybrid_sched.shop.pins import Pin
 from hybrid_sched.shop.stage import Stage
+from hybrid_sched.shop.varied import varied_shop
 
 Random = np.random.Generator
 
@@ -37,11 +38,12 @@ def generate_shops(
     Args:
         family: `ffsp` has unrelated machines and times from 2 to 9, as in the papers on neural
             scheduling. `identical` has identical machines and times from 1 to 99. Each `plant` has
-            its own mix of every feature of a `Shop`.
+            its own mix of every feature of a `Shop`. `varied` shops differ far more, in their
+            distributions, their loads and how tight their due dates are; they have no pins.
         count: How many shops.
         jobs: The jobs in each.
         stages: Its stages.
-        machines: The machines at each stage. In a `plant`, the most.
+        machines: The machines at each stage. In a `plant` or a `varied` shop, the most.
         seed: It decides the shops.
 
     Returns:
@@ -75,6 +77,11 @@ def _identical(size: _Size, random: Random) -> Iterator[Shop]:
 
 def _plants(size: _Size, random: Random) -> Iterator[Shop]:
     return (_plant(size, own) for own in random.spawn(size.shops))
+
+
+def _varied(size: _Size, random: Random) -> Iterator[Shop]:
+    shape = size.jobs, size.stages, size.machines
+    return (varied_shop(*shape, own) for own in random.spawn(size.shops))
 
 
 def _plant(size: _Size, random: Random) -> Shop:
@@ -164,4 +171,5 @@ FAMILIES: dict[str, Callable[[_Size, Random], Iterator[Shop]]] = {
     "ffsp": _ffsp,
     "identical": _identical,
     "plant": _plants,
+    "varied": _varied,
 }

@@ -15,7 +15,13 @@ from hybrid_sched.search.general.best import Best
 from hybrid_sched.search.general.home import at_home, in_common_ticks, repairs
 from hybrid_sched.search.general.level import LevelSearch
 from hybrid_sched.search.general.plan import Plan
-from hybrid_sched.search.general.plant import STAGE, plant_of, useful_machines, weight_unit
+from hybrid_sched.search.general.plant import (
+    STAGE,
+    in_units,
+    plant_of,
+    useful_machines,
+    weight_unit,
+)
 from hybrid_sched.search.general.sequences.timing import timed
 from hybrid_sched.search.general.setting import Setting
 from hybrid_sched.search.general.tools import Tools, tools_for
@@ -118,11 +124,7 @@ class GeneralSearch:
         return min(as_good, key=lambda plan: plan.values[asked:].tolist())
 
     def _in_units(self, value: float) -> float:
-        """The first objective's value, from ticks and whole weights."""
-        objective, ticks = self._task.objectives[0], self._setting.ticks
-        if objective in ("tardy_jobs", "tardiness", "flow_time"):
-            value *= self._weight_unit
-        return float(value if objective == "tardy_jobs" else value / ticks.scale.per_unit)
+        return in_units(self._setting.ticks, self._task.objectives[0], value, self._weight_unit)
 
     @cached_property
     def _weight_unit(self) -> float:

@@ -118,6 +118,13 @@ def weight_unit(weight: Floats | None) -> float:
     return 1.0 if weight is None else grain(weight) or 1.0
 
 
+def in_units(shop: ShopTicks, objective: str, value: float, unit_of_weight: float) -> float:
+    """An objective's value, from ticks and whole weights. See `weight_unit`."""
+    if objective in ("tardy_jobs", "tardiness", "flow_time"):
+        value *= unit_of_weight
+    return float(value if objective == "tardy_jobs" else value / shop.scale.per_unit)
+
+
 def useful_machines(stage: StageTicks) -> int:
     """Of machines that are alike in every way, no more than one a job can be used."""
     calendars = None if stage.down is None else stage.down.calendar_of

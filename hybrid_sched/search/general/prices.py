@@ -5,7 +5,7 @@ They are the prices at which the Hopfield network for that stage alone is in equ
 
 import numpy as np
 
-from hybrid_sched.assignment.prices import refine
+from hybrid_sched.assignment.prices import stage_prices
 from hybrid_sched.search.general.plant import Plant, machines_at, works
 from hybrid_sched.search.lane import Steps
 
@@ -21,12 +21,9 @@ def set_prices(plant: Plant, stage: int) -> Steps:
     machines = machines_at(plant, stage)
     work = works(plant, machines, np.arange(len(plant.release))[:, None])
     times = np.where(work < 0, np.inf, work)
-    least = times.min(axis=1)
-    times = times[(least > 0) & (least < np.inf)]
-    if not len(times):
-        return
-    prices, busy = np.full(len(machines), 1 / len(machines)), np.zeros(len(machines))
-    times.flags.writeable = busy.flags.writeable = False  # as the kernels' types say
-    for _ in refine(times, busy, prices, LEVELS):
-        plant.price[machines] = prices / prices.mean()
-        yield (times.size + CALL_PAIRS) / STEP_PAIRS
+    priced_pairs = np.count_nonzero(np.isfinite(times).any(axis=1) & times.all(axis=1)) * len(
+        machines
+    )
+    for prices in stage_prices(times, LEVELS):
+        plant.price[machines] = prices
+        yield (priced_pairs + CALL_PAIRS) / STEP_PAIRS
