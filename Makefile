@@ -29,6 +29,8 @@ benchmarks: install
 	$(BIN)/python benchmarks/generation.py
 	$(BIN)/python benchmarks/selectors_quality.py
 	$(BIN)/python benchmarks/learned.py
+	$(BIN)/python benchmarks/policies.py $(DATA)
+	$(if $(RL4CO),$(BIN)/python benchmarks/rollouts.py $(RL4CO))
 	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/assignment.py $(DATA)
 	$(BIN)/python benchmarks/time_limits.py

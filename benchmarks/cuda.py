@@ -1,4 +1,4 @@
-"""Labelling and the policy on a GPU, beside the CPU. The counts must be the same."""
+"""Labelling and the policies on a GPU, beside the CPU. The counts must be the same."""
 
 import sys
 import time
@@ -27,3 +27,10 @@ if __name__ == "__main__":
     there, fast = timed(lambda: policy.to(device).label(shops))
     same = (there == here).float().mean()
     print(f"The policy: {fast:.1f} s and {slow:.1f} s, with equal counts on {same:.3%}")
+
+    benchmark, network = hs.generate_shops("ffsp", 200), hs.create_model("ffsp_policy", True)
+    for where in (device, "cpu"):
+        env, network = hs.ShopEnv(benchmark, device=where), network.to(where)
+        costs, took = timed(lambda: hs.rollout(env, network, 128).cost)  # noqa: B023
+        best = costs.view(len(benchmark), -1).amin(dim=1).mean()
+        print(f"128 samples of 200 FFSP shops on {where}: {best:.2f} in {took:.1f} s")

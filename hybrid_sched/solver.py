@@ -16,17 +16,24 @@ from hybrid_sched.search.routing import as_assignment, as_flow_shop, as_result_o
 from hybrid_sched.shop.model import Shop
 from hybrid_sched.shop.objectives import BALANCE, as_objectives
 from hybrid_sched.shop.result import Result
+from hybrid_sched.shop.rule_names import DISPATCH_RULES
 
 Problem = Shop | FlowShopProblem | AssignmentProblem
 
 _SEARCHES = dict.fromkeys(("auto", "search"), "sequential:search")
 
+_GENERAL = (
+    _SEARCHES
+    | {"selector": "shop:selector", "policy": "shop:policy"}
+    | dict.fromkeys(DISPATCH_RULES, "shop:rule")
+)
+
 METHODS: dict[type, dict[str, str]] = {
-    Shop: dict(_SEARCHES),
-    FlowShopProblem: _SEARCHES
+    Shop: dict(_GENERAL),
+    FlowShopProblem: _GENERAL
     | {"selector": "flowshop:selector", "policy": "flowshop:policy"}
     | dict.fromkeys(HEURISTICS, "flowshop:heuristic"),
-    AssignmentProblem: _SEARCHES
+    AssignmentProblem: _GENERAL
     | {"hopfield": "networks:hopfield", "rbf_hopfield": "networks:rbf_hopfield"}
     | dict.fromkeys(("min_min", "sufferage"), "sequential:greedy"),
 }
@@ -58,7 +65,7 @@ def solve(
 
     Args:
         problem: A `Shop`, a `FlowShopProblem` or an `AssignmentProblem`, or a list of one kind.
-        method: See `METHODS`. A named network or heuristic runs alone.
+        method: See `METHODS`. A named network, heuristic or dispatch rule runs alone.
         objective: One of `OBJECTIVES`, or a list of them with the most important first. By
             default it is the problem's `default_objective`.
         time_limit: Seconds for each problem, for the methods that iterate. Without it the search
@@ -106,6 +113,10 @@ def _solve_all(problems: Sequence[Any], request: Request, options: dict[str, Any
         raise InputError("The objective balance is for an AssignmentProblem.")
     homes = {name: (each, home) for each, name, home in _methods_for(kind, request.method)}
     method_kind, home = homes[choice("method", request.method, homes)]
+    if request.method in ("selector", "policy") and options.get("model") is not None:
+        # These two names serve both kinds of shop, and the model says which is meant.
+        method_kind = FlowShopProblem if getattr(options["model"], "for_flow_shops", 0) else Shop
+        home = METHODS[method_kind][request.method]
     run = resolve_name(f"hybrid_sched.methods.{home}")
     own = _options_of(run)
     for name in options:
@@ -114,7 +125,7 @@ def _solve_all(problems: Sequence[Any], request: Request, options: dict[str, Any
         )
     if "objective" in own and request.objectives and request.objectives[0] in OBJECTIVES:
         options = options | {"objective": request.objectives[0]}
-    if request.method in _SEARCHES or (method_kind is kind and request.objectives is None):
+    if home in _GENERAL.values() or (method_kind is kind and request.objectives is None):
         results: list[Result] = run(problems, request, **options)
         return results
 
@@ -155,9 +166,9 @@ def _methods_for(kind: type, asked: str) -> Iterable[tuple[type, str, str]]:
         yield from ((each, name, home) for name, home in METHODS[each].items())
 
 
-def _special(shop: Shop, kind: type, request: Request) -> Any:
+def _special(problem: Problem, kind: type, request: Request) -> Any:
     convert, shape = _SPECIAL_CASES[kind]
-    if (case := convert(shop)) is None:
+    if (case := convert(problem.as_shop())) is None:
         raise InputError(
             f"{request.method} is for a shop of {shape}, without releases, waits, setups, downtime "
             "or pins. Use method='auto'."
@@ -168,8 +179,8 @@ def _special(shop: Shop, kind: type, request: Request) -> Any:
 def _as_asked(problem: Problem, result: Result, request: Request) -> Result:
     """A method that has an objective of its own is scored by the one that was asked for."""
     objectives = request.objectives_of(problem)
-    if isinstance(problem, Shop):
-        return as_result_of(problem, result, objectives)
+    if result.problem is not problem:
+        return replace(as_result_of(problem.as_shop(), result, objectives), problem=problem)
     if objectives == result.objectives:
         return result
     bound = result.bound if objectives[0] == result.objectives[0] else 0

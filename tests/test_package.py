@@ -56,7 +56,10 @@ def test_the_wheel_trains_from_any_folder(tmp_path):
 
 
 def test_every_public_name_explains_its_arguments():
-    packages = [hs, *(import_module(f"hybrid_sched.{name}") for name in ("nn", "optim"))]
+    packages = [
+        hs,
+        *(import_module(f"hybrid_sched.{name}") for name in ("env", "learning", "nn", "optim")),
+    ]
     named = [getattr(package, name) for package in packages for name in package.__all__]
     for each in filter(callable, named):
         methods = vars(each) if inspect.isclass(each) else {}

@@ -30,11 +30,14 @@ class Progress(Callback):
             disable=not trainer.is_global_zero,
         )
 
-    def on_train_epoch_end(self, trainer: Trainer, pl_module: Any) -> None:
+    def on_train_batch_end(self, trainer: Trainer, pl_module: Any, *_: Any) -> None:
         assert self.bar is not None
         self.bar.set_description(pl_module.phase, refresh=False)
-        self.bar.set_postfix({self.watch: float(trainer.callback_metrics[self.watch])}, False)
-        self.bar.update(len(pl_module.span))
+        self.bar.update(len(pl_module.span) // trainer.num_training_batches)
+
+    def on_train_epoch_end(self, trainer: Trainer, pl_module: Any) -> None:
+        assert self.bar is not None
+        self.bar.set_postfix({self.watch: float(trainer.callback_metrics[self.watch])})
 
     def on_train_end(self, *_: Any) -> None:
         if self.bar is not None:

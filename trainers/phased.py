@@ -9,6 +9,7 @@ import torch
 from lightning import LightningModule
 from torch import nn
 from torch.optim import Optimizer
+from torch.utils.data import DataLoader, TensorDataset
 
 from hybrid_sched.compute import repeatable
 from hybrid_sched.nn.loss import Loss, minimise
@@ -58,6 +59,9 @@ class PhasedModule(LightningModule):
     def setup(self, stage: str) -> None:
         for name in self.imports:  # each of DDP's processes needs the user's rules too
             import_module(name)
+
+    def train_dataloader(self) -> DataLoader[Any]:
+        return DataLoader(TensorDataset(torch.zeros(1)))
 
     def configure_optimizers(self) -> list[Optimizer]:
         torch.manual_seed(self.seed)

@@ -24,7 +24,7 @@ class Reached(NamedTuple):
 
 def check_unchanged(old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
     before, after = dict(flattened(old)), dict(flattened(new))
-    added = [key for key in after if key.startswith(("model.", "optimizer."))]
+    added = [key for key in after if key.startswith(("model.", "optimizer.", "algorithm."))]
     for key in [*before, *added]:
         value, now = before.get(key), after.get(key)
         longer = key in _LENGTHS and isinstance(now, int) and value and now > value

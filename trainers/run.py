@@ -17,7 +17,6 @@ from lightning.pytorch.loggers import TensorBoardLogger
 from lightning.pytorch.strategies import DDPStrategy
 from torch import nn
 from torch.optim import Optimizer
-from torch.utils.data import DataLoader, TensorDataset
 
 from hybrid_sched.compute import one_thread, repeatable, resolve_device
 from hybrid_sched.errors import InputError, seed_number, whole_number
@@ -77,8 +76,8 @@ class Run:
         self.devices = whole_number("devices", config.get("devices", 1), most=64)
         if self.devices > 1 and (self.evolves or not shares_data):
             raise InputError(
-                f"devices={self.devices} is for training a selector on flow shops by gradients, "
-                "as with optimizer=adam. These settings use one device."
+                f"devices={self.devices} is for training a selector on shops, or a shop's policy, "
+                "by gradients, as with optimizer=adam. These settings use one device."
             )
         if self.devices > 1 and isinstance(trial, torch.optim.LBFGS):
             raise InputError("L-BFGS steers by the whole loss, so it uses one device.")
@@ -93,12 +92,16 @@ class Run:
 
     def data[Data](self, kind: type[Data], choices: str) -> Data:
         """What the `data` settings describe, which must be of that kind."""
-        with section("data"):
-            settings = dict(self.config["data"])
-            data = pop_target(settings)(**settings) if "_target_" in settings else None
-            if not isinstance(data, kind):
+        return self.built("data", kind, choices)
+
+    def built[Part](self, name: str, kind: type[Part], choices: str) -> Part:
+        """What the settings of that section describe, which must be of that kind."""
+        with section(name):
+            settings = dict(self.config.get(name) or {})
+            part = pop_target(settings)(**settings) if "_target_" in settings else None
+            if not isinstance(part, kind):
                 raise InputError(f"this experiment needs {choices}.")
-        return data
+        return part
 
     def model[Model: nn.Module](self, kind: type[Model], **shape: Any) -> Model:
         """The model to start from, new or from `init_from`, for data of that shape."""
@@ -179,8 +182,10 @@ class Run:
                 enable_model_summary=False,
                 use_distributed_sampler=False,
                 log_every_n_steps=1,
+                num_sanity_val_steps=0,
+                reload_dataloaders_every_n_epochs=1,
             )
-            trainer.fit(module, DataLoader(TensorDataset(torch.zeros(1))))
+            trainer.fit(module)
 
     def finish(self, model: nn.Module, metrics: dict[str, Any]) -> None:
         """Leave the model and its scores, and give TensorBoard the hyperparameters."""
@@ -188,8 +193,8 @@ class Run:
         self._write(METRICS, json.dumps(metrics, indent=2).encode() + b"\n")
         settings = {"name": self.config["name"], "seed": self.seed} | {
             f"{group}/{key}": value
-            for group in ("model", "optimizer", "data")
-            for key, value in self.config[group].items()
+            for group in ("model", "optimizer", "data", "algorithm")
+            for key, value in self.config.get(group, {}).items()
             if isinstance(value, int | float | str) and key != "_target_"
         }
         scores = {

@@ -1,23 +1,26 @@
-"""Training and testing a selector for flow shops."""
+"""Training and testing a selector for flow shops, or for general ones."""
 
 import json
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from hybrid_sched.flowshop.dataset import SuiteSplits
+from hybrid_sched.learning import LabelledMix
 from hybrid_sched.nn import Selector
 from hybrid_sched.nn.loss import Loss
 from hybrid_sched.optim.plan import Plan
 from hybrid_sched.plot.picks import picks_chart
 from hybrid_sched.selection.metrics import Tally, score
 from hybrid_sched.selection.sketch import sketch
-from hybrid_sched.selection.summaries import summary
+from hybrid_sched.selection.summaries import rules_summary, summary
 from hybrid_sched.zoo.cards import card_of, write_card
 
 from .phased import PhasedModule
 from .run import Run
+
+Splits = SuiteSplits | LabelledMix
 
 
 class SelectorModule(PhasedModule):
@@ -25,7 +28,7 @@ class SelectorModule(PhasedModule):
 
     model: Selector
 
-    def __init__(self, model: Selector, plan: Plan, data: SuiteSplits, single_best: int) -> None:
+    def __init__(self, model: Selector, plan: Plan, data: Splits, single_best: int) -> None:
         super().__init__(model, model.stages(), plan)
         self.data, self.single_best, self.streams = data, single_best, data.windows > 1
 
@@ -48,7 +51,7 @@ class SelectorTask:
 
     def __init__(self, config: Mapping[str, Any], resumed: Mapping[str, Any] | None = None) -> None:
         self.run = Run(config, resumed, shares_data=True)
-        self.data = self.run.data(SuiteSplits, "data=suite")
+        self.data: Splits = self.run.data(cast(Any, Splits), "data=suite")
         algorithms, names = list(self.data.algorithms), list(self.data.feature_names)
         self.model = self.run.model(Selector, algorithms=algorithms, feature_names=names)
 
@@ -60,7 +63,7 @@ class SelectorTask:
 
     def _train(self) -> float:
         run, model, data = self.run, self.model, self.data
-        print("Preparing the flow shops", file=sys.stderr)
+        print("Preparing the shops", file=sys.stderr)
         data.tables(run.device)
         single_best = self._adapt()
         reports = min(max(run.plan.reports, data.windows), run.plan.steps)  # a turn for each window
@@ -83,7 +86,10 @@ class SelectorTask:
         )
         metrics = {f"{s}/{k}": v for s, tally in tallies.items() for k, v in tally.scores().items()}
         run.finish(model, metrics | {"single_best": baseline})
-        print(summary(test.scores(), f"Test set, {test.count:,} flow shops", baseline))
+        if model.for_general_shops:
+            print(rules_summary(test.scores(), f"Test set, {test.count:,} shops", baseline))
+        else:
+            print(summary(test.scores(), f"Test set, {test.count:,} flow shops", baseline))
         print(f"\nSaved in {run.folder}")
         return metrics["val/cost"]
 

@@ -27,7 +27,7 @@ Settings = dict[str, Any]
 _PACKAGE = "hybrid_sched.conf"
 _PATH_KEYS = ("out", "data.path", "data.features", "data.costs", "init_from")
 _LITERAL_KEYS = ("data.decimal", "data.separator", "executor.address")
-_TASK_KEYS = {"PolicyTask": ["batch_jobs"]}
+_TASK_KEYS = {"PolicyTask": ["batch_jobs"], "ShopPolicyTask": ["algorithm"]}
 """Settings that only one task reads, and that its experiment brings."""
 
 
@@ -62,7 +62,10 @@ def compose(name: str, overrides: Sequence[str]) -> Settings:
 
 def resumed(name: str, earlier: Settings, overrides: Sequence[str]) -> Settings:
     """A run's settings under further overrides. With a choice of group, they must be complete."""
-    if any(re.match(r"(experiment|data|model|optimizer|hydra.searchpath)=", o) for o in overrides):
+    if any(
+        re.match(r"(experiment|data|model|optimizer|algorithm|hydra.searchpath)=", o)
+        for o in overrides
+    ):
         return compose(name, overrides)
     config = OmegaConf.create(earlier)
     OmegaConf.set_struct(config, True)
@@ -186,7 +189,7 @@ def _keys_near(key: str, name: str, overrides: Sequence[str]) -> list[str]:
     groups = [
         item
         for item in overrides
-        if re.match(r"(experiment|data|model|optimizer|executor|hydra.searchpath)=", item)
+        if re.match(r"(experiment|data|model|optimizer|algorithm|executor|hydra.searchpath)=", item)
     ]
     node, prefix = hydra.compose(name, groups), ""
     for part in key.split(".")[:-1]:

@@ -38,7 +38,8 @@ settings:
   gantt=           its chart: .html, .png, .svg or .pdf; colour=family colours it so
   overwrite=true   replace those files
   time_limit=10    seconds to search; without it, about one, and always the same plan
-  method=          also iterations=, seed=, model=, device=
+  method=          auto, search, policy, selector, or a dispatch rule such as edd or atc;
+                   also iterations=, seed=, model=, samples=, device=
 """
 
 import json

@@ -4,6 +4,9 @@ examples:
   hybrid-sched train                          the two-tier selector, by the genetic algorithm
   hybrid-sched train experiment=paper         also: one_tier, reduced, without_best
   hybrid-sched train experiment=flowshop_selector    also: dispatch_policy
+  hybrid-sched train experiment=shop_policy   for any shop; also: ffsp_policy, shop_selector
+  hybrid-sched train experiment=shop_policy data=plants algorithm=imitation
+                                              also: reinforce, self_imitation, evolution
   hybrid-sched train experiment=tabular data.features=features.csv data.costs=costs.csv
   hybrid-sched train experiment=aslib data.path=SAT11-HAND
   hybrid-sched train data.path=shops          on a dataset that generate wrote

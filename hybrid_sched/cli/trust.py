@@ -10,7 +10,12 @@ from hybrid_sched.errors import InputError
 
 _TORCH_OPTIMIZER = re.compile(r"torch\.optim\.[A-Z][A-Za-z]*")
 
-_GROUPS = {"task": "experiment", "data._target_": "data", "optimizer._target_": "optimizer"}
+_GROUPS = {
+    "task": "experiment",
+    "data._target_": "data",
+    "optimizer._target_": "optimizer",
+    "algorithm._target_": "algorithm",
+}
 """The settings that name code, and the folder of configs in which we set each."""
 
 
@@ -19,6 +24,8 @@ def check_code_is_named(settings: Mapping[str, Any], typed: Collection[str]) -> 
     foreign = {}
     for key, group in _GROUPS.items():
         section, _, name = key.rpartition(".")
+        if section and not isinstance(settings.get(section), Mapping):
+            continue  # only a policy's run has an algorithm
         target = str((settings[section] if section else settings).get(name))
         from_torch = group == "optimizer" and _TORCH_OPTIMIZER.fullmatch(target)
         if not (from_torch or target in _shipped(group, name)):
@@ -38,5 +45,6 @@ def _shipped(group: str, key: str) -> list[str]:
     """The values that the package's own configs give to a key."""
     folder = files("hybrid_sched.conf")
     configs = [folder / "train.yaml", *(folder / group).iterdir()]
+    configs += (folder / "experiment").iterdir() if group == "data" else []
     text = "\n".join(config.read_text(encoding="utf-8") for config in configs if config.is_file())
-    return re.findall(rf"^{key}: (\S+)", text, re.MULTILINE)
+    return re.findall(rf"^ *{key}: (\S+)", text, re.MULTILINE)

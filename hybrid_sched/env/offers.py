@@ -22,6 +22,7 @@ class Offers(NamedTuple):
     start: Tensor
     end: Tensor  # `never` where the pair is not on offer
     setup: Tensor
+    withdrawn: Tensor  # 1 there, and otherwise 0. Arithmetic on it is faster than masking.
 
 
 def first_open_stage(tables: ShopTables, state: State) -> Tensor:
@@ -41,7 +42,7 @@ def offers_at(tables: ShopTables, state: State, stage: Tensor) -> Offers:
     end = end.clamp(max=tables.never)
     if awaited is not None:
         end = end.masked_fill(_in_the_way(awaited, start, end, tables.never), tables.never)
-    return Offers(stage, pairs.work, start, end, setup)
+    return Offers(stage, pairs.work, start, end, setup, (end - (tables.never - 1)).clamp_(min=0))
 
 
 def _later_pins(tables: ShopTables, state: State) -> Tensor | None:

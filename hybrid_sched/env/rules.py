@@ -17,7 +17,7 @@ from hybrid_sched.env.state import State
 from hybrid_sched.env.tables import ShopTables
 from hybrid_sched.env.timing import at_stage
 
-DUE_LOOKAHEAD, SETUP_LOOKAHEAD = 3.0, 0.25
+DUE_LOOKAHEAD, SETUP_LOOKAHEAD = 3.0, 0.5
 """The two scales of `atc`, in mean operation times. They are the best of a small grid on plants."""
 
 FAR = 1e30

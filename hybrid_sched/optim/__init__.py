@@ -2,6 +2,7 @@
 
 from hybrid_sched.optim.base import PopulationOptimizer
 from hybrid_sched.optim.genetic import GeneticAlgorithm
+from hybrid_sched.optim.muon import Muon
 from hybrid_sched.optim.strategy import EvolutionStrategy
 
-__all__ = ["EvolutionStrategy", "GeneticAlgorithm", "PopulationOptimizer"]
+__all__ = ["EvolutionStrategy", "GeneticAlgorithm", "Muon", "PopulationOptimizer"]

@@ -1,6 +1,7 @@
 """How good a selector's picks are, beside always picking one algorithm and beside the oracle."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import Tensor
@@ -76,3 +77,10 @@ def per_instance(
         single_best_cost=table.cost_of(single_best).numpy(),
         oracle_cost=table.costs.amin(dim=1).numpy(),
     )
+
+
+def relative_cost(scores: Mapping[str, Mapping[str, Any]]) -> float:
+    """A policy's cost over the best single rule's: the mean of the kinds where that has any."""
+    costly = [kind for kind in scores.values() if kind["single_best_cost"] > 0]
+    ratios = [kind["cost"] / kind["single_best_cost"] for kind in costly]
+    return sum(ratios) / len(ratios) if ratios else 1.0

@@ -1,6 +1,7 @@
 """Scores as tables to print."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from hybrid_sched.io.text import text_table
 
@@ -17,11 +18,37 @@ def summary(scores: Mapping[str, float], title: str, single_best: str) -> str:
     return f"{table}\n\nThe selector {verdict}."
 
 
+def rules_summary(scores: Mapping[str, float], title: str, single_best: str) -> str:
+    """The same for the dispatch rules, whose costs are over each shop's mean under all of them."""
+    table = _table([title, "Relative cost"], _rows("Selector", scores, single_best), "{:.3f}")
+    return (
+        f"{table}\n\nThe selector closes {scores['gap_closed']:.0%} of the gap between those two."
+    )
+
+
 def policy_summary(scores: Mapping[str, float], title: str, single_best: str) -> str:
     rows = _rows("Policy, one pass", scores, single_best)
     if "search_cost" in scores:
         rows.append(("The search", None, scores["search_cost"]))
     return _table([title, "Tardy jobs"], rows, "{:.2%}")
+
+
+def kinds_summary(scores: Mapping[str, Mapping[str, Any]], title: str) -> str:
+    """A policy for the general shop, with a row for each kind of shop that it was scored on."""
+    headings = [title, "Objective", "Shops", "Policy", "Best single rule", "Best of all", "Search"]
+    rows = [
+        [
+            name,
+            kind["objective"],
+            f"{kind['shops']:,}",
+            f"{kind['cost']:,.2f} ± {kind['error']:,.2f}",
+            f"{kind['rule']} {kind['single_best_cost']:,.2f}",
+            f"{kind['oracle_cost']:,.2f}",
+            f"{kind['search_cost']:,.2f}",
+        ]
+        for name, kind in scores.items()
+    ]
+    return text_table(headings, rows, left=2)
 
 
 def table_summary(

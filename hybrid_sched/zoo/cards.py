@@ -7,7 +7,14 @@ from torch import nn
 
 from hybrid_sched.io.text import text_table
 from hybrid_sched.nn import DispatchPolicy
-from hybrid_sched.selection.summaries import policy_summary, summary, table_summary
+from hybrid_sched.selection.metrics import relative_cost
+from hybrid_sched.selection.summaries import (
+    kinds_summary,
+    policy_summary,
+    rules_summary,
+    summary,
+    table_summary,
+)
 from hybrid_sched.zoo.catalogue import create_model, list_models
 from hybrid_sched.zoo.registry import describe
 
@@ -31,6 +38,13 @@ def write_card(
     }
 
 
+def write_policy_card(
+    model: nn.Module, command: str, data: Mapping[str, Any], test_scores: Mapping[str, Any]
+) -> None:
+    """For the general shop, where there are scores for each kind of shop."""
+    vars(model)["card"] = {"command": command, "data": dict(data), "kinds": dict(test_scores)}
+
+
 def card_of(model: nn.Module) -> dict[str, Any]:
     """The model's card; empty if it has none."""
     return getattr(model, "card", {})
@@ -45,11 +59,17 @@ def card_text(model: nn.Module) -> str:
         counts, scores, baseline = card["instances"], card["scores"], card["single_best"]
         if "rows" in counts:
             table = table_summary(scores, counts["rows"], baseline, **card["data"])
+        elif "kinds" in card["data"]:
+            lines += _kinds_of_data(card["data"])
+            table = rules_summary(scores, f"Test set, {counts['test']:,} shops", baseline)
         else:
             lines.append(f"Data: {counts['train']:,} generated flow shops; {_pairs(card['data'])}")
             render = policy_summary if isinstance(model, DispatchPolicy) else summary
             table = render(scores, f"Test set, {counts['test']:,} flow shops", baseline)
         lines += [f"Retrain: {card['command']}", "", table]
+    if "kinds" in card:
+        lines += _kinds_of_data(card["data"])
+        lines += [f"Retrain: {card['command']}", "", kinds_summary(card["kinds"], "Test set")]
     return "\n".join(lines)
 
 
@@ -57,15 +77,34 @@ def listing() -> str:
     """Every name, with the test scores of those that ship with weights."""
     shipped, rows = list_models(pretrained=True), []
     for name in list_models():
-        figures = ["no pretrained weights", ""]
-        if name in shipped:
-            scores = card_of(create_model(name, pretrained=True))["scores"]
-            figures = [
-                f"{scores[key]:.2%} ({scores[f'single_best_{key}']:.2%})"
-                for key in ("hit_rate", "cost")
-            ]
-        rows.append([name, *figures])
-    return text_table(["Model", "Hit rate (single best)", "Tardy jobs (single best)"], rows, left=3)
+        card = card_of(create_model(name, pretrained=True)) if name in shipped else {}
+        rows.append([name, *_headline(card)])
+    headings = [
+        "Model",
+        "Hit rate (single best)",
+        "Tardy jobs (single best)",
+        "Against the best rule",
+    ]
+    return text_table(headings, rows, left=4)
+
+
+def _headline(card: Mapping[str, Any]) -> list[str]:
+    if not card:
+        return ["no pretrained weights", "", ""]
+    if "kinds" in card:
+        return ["", "", f"{relative_cost(card['kinds']) - 1:+.1%}"]
+    scores = card["scores"]
+    hits, cost = (
+        f"{scores[k]:.2%} ({scores[f'single_best_{k}']:.2%})" for k in ("hit_rate", "cost")
+    )
+    if "kinds" in card["data"]:
+        return [hits, "", f"{scores['cost'] / scores['single_best_cost'] - 1:+.1%}"]
+    return [hits, cost, ""]
+
+
+def _kinds_of_data(data: Mapping[str, Any]) -> list[str]:
+    kinds = [f"  {name}: {_pairs(kind)}" for name, kind in data["kinds"].items()]
+    return [f"Data: generated shops of these kinds, with seed={data['seed']}", *kinds]
 
 
 def _pairs(settings: Mapping[str, Any]) -> str:

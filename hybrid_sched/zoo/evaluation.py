@@ -32,7 +32,7 @@ def evaluate(
     model: nn.Module, data: Mapping[str, Any], device: torch.device, itemise: bool = False
 ) -> Evaluation:
     """On the dataset at `data["path"]`, or else on shops generated from the other settings."""
-    selects = isinstance(model, Selector) and model.for_shops
+    selects = isinstance(model, Selector) and model.for_flow_shops
     if not (selects or isinstance(model, DispatchPolicy)) or not model.trained:
         raise InputError(
             "evaluate scores trained selectors and policies for flow shops. "

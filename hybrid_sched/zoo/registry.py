@@ -10,10 +10,13 @@ from torch import nn
 from hybrid_sched.errors import InputError, choice
 from hybrid_sched.nn import (
     DispatchPolicy,
+    FFSPPolicy,
     FlowShopSelector,
     HopfieldAnnealer,
     OneTierSelector,
     RBFHopfield,
+    ShopPolicy,
+    ShopSelector,
     TabularSelector,
     TwoTierSelector,
 )
@@ -28,8 +31,11 @@ _MODELS: dict[str, type[nn.Module]] = {
     "one_tier_selector": OneTierSelector,
     "two_tier_selector": TwoTierSelector,
     "flowshop_selector": FlowShopSelector,
+    "shop_selector": ShopSelector,
     "tabular_selector": TabularSelector,
     "dispatch_policy": DispatchPolicy,
+    "shop_policy": ShopPolicy,
+    "ffsp_policy": FFSPPolicy,
     "rbf_hopfield": RBFHopfield,
     "hopfield": HopfieldAnnealer,
 }

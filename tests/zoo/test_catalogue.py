@@ -15,7 +15,7 @@ from hybrid_sched.zoo import registry
 from hybrid_sched.zoo.cards import card_text
 
 SELECTORS = ["flowshop_selector", "one_tier_selector", "two_tier_selector"]
-SHIPPED = ["dispatch_policy", *SELECTORS]
+SHIPPED = sorted(["dispatch_policy", "ffsp_policy", "shop_policy", "shop_selector", *SELECTORS])
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def own_registry(monkeypatch):
 
 def test_listing():
     assert hs.list_models(pretrained=True) == SHIPPED
-    assert hs.list_models("*selector*", pretrained=True) == SELECTORS
+    assert hs.list_models("*selector*", pretrained=True) == sorted([*SELECTORS, "shop_selector"])
     assert hs.list_models("*hopfield") == ["hopfield", "rbf_hopfield"]
     weights = Path(registry.__file__).with_name("weights")
     assert sum(file.stat().st_size for file in weights.iterdir()) < 5e6

@@ -1,9 +1,11 @@
 """How the rest of a schedule would go, if the jobs kept to their shares of the machines."""
 
+from functools import partial
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn.functional import embedding_bag
 
 from hybrid_sched.env.observing.outlook import FAR, Outlook
 from hybrid_sched.env.offers import Offers
@@ -62,8 +64,8 @@ class Forecast(NamedTuple):
 def forecast_of(
     tables: ShopTables, routes: Routes, outlook: Outlook, state: State, offers: Offers
 ) -> Forecast:
-    withdrawn = offers.end.div(tables.never, rounding_mode="trunc") * tables.never
-    now = torch.maximum(offers.start, withdrawn).amin(dim=(1, 2)).clamp(max=tables.never)
+    starts = offers.start.add(offers.withdrawn, alpha=tables.never)
+    now = starts.amin(dim=(1, 2)).clamp(max=tables.never)
     clock = Clock(now, 1 / routes.unit[state.shop])
 
     stages = torch.arange(state.free.shape[1], device=now.device, dtype=torch.float32)[:, None]
@@ -71,9 +73,8 @@ def forecast_of(
     to_come = (stages + 1 - at).clamp(0, 1) * routes.visits.index_select(0, state.shop)
     first_near = torch.minimum(stages, offers.stage[:, None, None] + 1)
     near = to_come * (at + 1 - first_near).clamp(0, 1)
-    planned = outlook.planned.index_select(0, state.shop)
-    sums = torch.stack([to_come, near], dim=2) @ planned
-    load, firm_load, count, tails = sums[:, :, 0].chunk(4, dim=2)
+    planned, planned_near = _sums(outlook.planned, state.shop, to_come, near)
+    load, firm_load, count, tails = planned.chunk(4, dim=2)
 
     tail, barred = outlook.tail.index_select(0, state.shop), (1 - to_come) * FAR
     has_work = to_come.amax(dim=2)
@@ -96,7 +97,7 @@ def forecast_of(
         firm_load=firm_load,
         operations=count,
         mean_tail=tails / count.clamp(min=0.01),
-        queued=sums[:, :, 1, : free.shape[2]],
+        queued=planned_near.chunk(4, dim=2)[0],
         free=free,
         finish=finish,
         stage_finish=stage_finish,
@@ -104,6 +105,18 @@ def forecast_of(
         makespan=(stage_finish + least_tail).amax(dim=1),
         due=clock.moment(outlook.due.index_select(0, state.shop)).clamp(-FAR, FAR),
     )
+
+
+def _sums(table: Tensor, shop: Tensor, *weights: Tensor) -> list[Tensor]:
+    """For each of the `weights` [rows, stages, jobs], its sum of `table[shop]` over the jobs.
+
+    An embedding bag does that without a copy of the table for every row.
+    """
+    _, stages, jobs, columns = table.shape
+    own = torch.arange(stages * jobs, dtype=torch.int32, device=shop.device)
+    places = (shop.int()[:, None] * (stages * jobs) + own).view(-1, jobs)
+    add_up = partial(embedding_bag, places, table.view(-1, columns), mode="sum")
+    return [add_up(per_sample_weights=w.view(-1, jobs)).view(-1, stages, columns) for w in weights]
 
 
 def _after_load(

@@ -80,13 +80,12 @@ def shortlist_of(
     if tables.setups is not None:
         weight = 4 * SETUP if outlook.objective == "setup_time" else SETUP
         key = key.add(clock.length(offers.setup), alpha=weight)
-    key = key + _job_key(outlook, state, offers.stage, forecast)[:, None]
-    withdrawn = offers.end.div(tables.never, rounding_mode="trunc")
-    key = key.clamp(-(FAR**2), FAR**2).add(withdrawn, alpha=FAR**3)
-    key = key.add((key - key.amin(dim=1, keepdim=True)).sign(), alpha=NOT_BEST)
+    key += _job_key(outlook, state, offers.stage, forecast)[:, None]
+    key = key.clamp_(-(FAR**2), FAR**2).add_(offers.withdrawn, alpha=FAR**3)
+    key.add_((key - key.amin(dim=1, keepdim=True)).sign_(), alpha=NOT_BEST)
 
     key, action = key.flatten(1).topk(min(count, key[0].numel()), largest=False)
-    job, valid = action % jobs, withdrawn.flatten(1).gather(1, action) == 0
+    job, valid = action % jobs, offers.withdrawn.flatten(1).gather(1, action) == 0
     priced = priced.flatten(1).gather(1, action)
     return Shortlist(
         action, action // jobs, job, valid, key, priced, least_priced.gather(1, job), price

@@ -38,6 +38,7 @@ class DispatchPolicy(nn.Module):
     """
 
     trained: Tensor
+    for_flow_shops = True
 
     def __init__(self, hidden: int = 12) -> None:
         super().__init__()

@@ -10,9 +10,11 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from hybrid_sched.compute import evaluating, one_thread
+from hybrid_sched.env.features import SHOP_FEATURES
 from hybrid_sched.errors import InputError, seed_number
-from hybrid_sched.flowshop.features import FEATURES, are_shop_features, features
+from hybrid_sched.flowshop.features import FEATURES, are_shop_features
 from hybrid_sched.flowshop.names import HEURISTICS, spelled_out
+from hybrid_sched.labelling import features
 from hybrid_sched.nn.loss import Loss, minimise
 from hybrid_sched.optim import GeneticAlgorithm
 from hybrid_sched.optim.plan import Plan
@@ -54,7 +56,7 @@ class Selector(nn.Module):
     ) -> None:
         super().__init__()
         self.feature_names, self.seed = tuple(feature_names), 0
-        self.algorithms = tuple(map(spelled_out if self.for_shops else str, algorithms))
+        self.algorithms = tuple(map(spelled_out if self.for_flow_shops else str, algorithms))
         if isinstance(algorithms, str) or not 2 <= len(set(self.algorithms)) == len(
             self.algorithms
         ):
@@ -66,9 +68,14 @@ class Selector(nn.Module):
         self.register_buffer("trained", torch.tensor(False))
 
     @property
-    def for_shops(self) -> bool:
+    def for_flow_shops(self) -> bool:
         """Whether its features are those of flow shops, and not a user's own."""
         return are_shop_features(self.feature_names)
+
+    @property
+    def for_general_shops(self) -> bool:
+        """Whether its features are those of `Shop`s."""
+        return self.feature_names == SHOP_FEATURES
 
     def adapt(self, table: SelectionTable, seed: int = 0) -> None:
         """Before training, take from the data whatever no optimizer finds, such as input scales.
@@ -189,7 +196,7 @@ class Selector(nn.Module):
         """Name the algorithm to run on each instance.
 
         Args:
-            instances: Flow shops; or a DataFrame or file with a row each, and named features.
+            instances: Shops; or a DataFrame or file with a row each, and named features.
 
         Returns:
             The names, in the instances' order.
@@ -199,18 +206,30 @@ class Selector(nn.Module):
         """
         return [self.algorithms[pick] for pick in self.picks(self.inputs_of(instances)).tolist()]
 
-    def inputs_of(self, instances: Any) -> Tensor:
-        """The features of the `instances`. A table's columns are found by name."""
+    def select_rules(self, shops: Iterable[Any], objective: str | None = None) -> list[str]:
+        """Name the dispatch rule to run on each of the general `shops`, for that `objective`."""
+        self.check_trained()
+        if not self.for_general_shops:
+            raise InputError("This selector was not trained on general shops, as shop_selector is.")
+        picks = self.picks(features(shops, SHOP_FEATURES, objective))
+        return [self.algorithms[pick] for pick in picks.tolist()]
+
+    def check_trained(self) -> None:
+        """Refuse to go on with the first, random weights."""
         if not self.trained:
             raise InputError(
                 "This selector is untrained, so its picks would be arbitrary. "
                 "Train it, or load a trained one with load_model."
             )
+
+    def inputs_of(self, instances: Any) -> Tensor:
+        """The features of the `instances`. A table's columns are found by name."""
+        self.check_trained()
         if hasattr(instances, "columns") or isinstance(instances, str | PathLike):
             instances = Columns.read(instances, "features", self.feature_names)
         if isinstance(instances, Columns):
             return torch.from_numpy(instances.values)
-        if not self.for_shops:
+        if not (self.for_flow_shops or self.for_general_shops):
             raise InputError("This selector was fitted to a table, so give it a DataFrame or file.")
         return features(instances, self.feature_names)
 

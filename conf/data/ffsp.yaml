@@ -1,0 +1,14 @@
+# The neural papers' benchmark: three stages of four unrelated machines, with times from 2 to 9.
+defaults:
+  - plants
+  - _self_
+
+family: ffsp
+objective: makespan
+stages: 3
+machines: 4
+jobs: 20
+kinds:
+  ffsp20: {jobs: 20, share: 6}
+  ffsp50: {jobs: 50}
+  ffsp100: {jobs: 100, share: 0}

@@ -1,0 +1,4 @@
+name: shop_policy
+hidden: 64
+layers: 1
+shortlist: 16

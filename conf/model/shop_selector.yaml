@@ -1,0 +1,4 @@
+name: shop_selector
+members: 4
+hidden: 64
+trees: 0

@@ -1,0 +1,146 @@
+"""An endless supply of shops to train on, and fixed ones to validate and test on."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from hybrid_sched.errors import InputError, choice, real_number, seed_number, whole_number
+from hybrid_sched.shop.generator import FAMILIES, generate_shops
+from hybrid_sched.shop.model import MAX_STAGES, Shop
+from hybrid_sched.shop.objectives import OBJECTIVES
+
+SPLITS = ("train", "val", "test")
+
+SEED_RANGE = 2**30
+"""Each split draws the generator's seeds from a range of this size that is its own. All lie above
+the first such range, so no shop that someone makes with an everyday seed has been trained on."""
+
+MAX_JOBS, MAX_MACHINES = 5000, 1000
+
+Sizes = int | Sequence[int]
+
+
+class Batch(NamedTuple):
+    shops: list[Shop]
+    objective: str
+
+
+class Kind(NamedTuple):
+    """Shops of one family and objective, in any of those sizes."""
+
+    family: str
+    objective: str
+    jobs: list[int]
+    stages: list[int]
+    machines: list[int]
+    share: float
+
+    @classmethod
+    def of(cls, settings: Mapping[str, Any]) -> Self:
+        for name in settings:
+            choice("setting of a kind", name, cls._fields)
+        return cls(
+            choice("family", settings["family"], FAMILIES),
+            choice("objective", settings["objective"], OBJECTIVES),
+            _sizes("jobs", settings["jobs"], MAX_JOBS),
+            _sizes("stages", settings["stages"], MAX_STAGES),
+            _sizes("machines", settings["machines"], MAX_MACHINES),
+            real_number("share", settings["share"]),
+        )
+
+    def size(self, random: np.random.Generator) -> tuple[int, int, int]:
+        """Jobs, stages and machines."""
+        jobs, stages, machines = (
+            int(random.choice(sizes)) for sizes in (self.jobs, self.stages, self.machines)
+        )
+        return jobs, stages, machines
+
+
+class ShopMix:
+    """Generated shops of one kind or several.
+
+    Args:
+        family: As for `generate_shops`.
+        objective: What is minimised.
+        jobs: A number, or a list to draw from.
+        stages: Likewise.
+        machines: Likewise.
+        kinds: For several kinds, each one's name and those of the settings above in which it
+            differs. Its `share` of the training batches is 1 unless given; 0 means only scored.
+        validation: The shops of each kind that the curves are drawn from.
+        test: The shops of each kind for the final scores.
+        seed: It decides all the shops.
+
+    Raises:
+        InputError: If a setting is unknown or out of range.
+    """
+
+    def __init__(
+        self,
+        family: str = "ffsp",
+        objective: str = "makespan",
+        jobs: Sizes = 20,
+        stages: Sizes = 3,
+        machines: Sizes = 4,
+        kinds: Mapping[str, Mapping[str, Any]] | None = None,
+        validation: int = 100,
+        test: int = 200,
+        seed: int = 0,
+    ) -> None:
+        common = {"family": family, "objective": objective, "share": 1}
+        common |= {"jobs": jobs, "stages": stages, "machines": machines}
+        kinds = kinds or {str(family): {}}
+        if not isinstance(kinds, Mapping) or not all(
+            isinstance(k, Mapping) for k in kinds.values()
+        ):
+            raise InputError("kinds gives settings by name, as in {long: {jobs: 100}}.")
+        self.kinds = {str(name): Kind.of(common | dict(own)) for name, own in kinds.items()}
+        shares = np.array([kind.share for kind in self.kinds.values()])
+        if not shares.any():
+            raise InputError("Every kind has a share of 0, so there is nothing to train on.")
+        self._chances, self.seed = shares / shares.sum(), seed_number("seed", seed)
+        self._counts = {
+            "val": whole_number("validation", validation, most=10**5),
+            "test": whole_number("test", test, most=10**5),
+        }
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Those that decide the shops, as plain values."""
+        kinds = {name: kind._asdict() for name, kind in self.kinds.items()}
+        return {"kinds": kinds, "seed": self.seed}
+
+    def batch(self, number: int, operations: int) -> Batch:
+        """The training batch of that `number`: shops of one size, with about those `operations`."""
+        random = self._random("train", number)
+        kind = list(self.kinds.values())[random.choice(len(self.kinds), p=self._chances)]
+        jobs, stages, machines = kind.size(random)
+        count, seed = max(operations // (jobs * stages), 1), _seed("train", random)
+        return Batch(
+            generate_shops(kind.family, count, jobs, stages, machines, seed), kind.objective
+        )
+
+    def fixed(self, split: str) -> dict[str, Batch]:
+        """Each kind's shops for the `split` named `val` or `test`."""
+        batches = {}
+        for number, (name, kind) in enumerate(self.kinds.items()):
+            random = self._random(split, number)
+            shops = [
+                generate_shops(kind.family, 1, *kind.size(random), _seed(split, random))[0]
+                for _ in range(self._counts[split])
+            ]
+            batches[name] = Batch(shops, kind.objective)
+        return batches
+
+    def _random(self, split: str, number: int) -> np.random.Generator:
+        return np.random.default_rng([self.seed, SPLITS.index(split), number])
+
+
+def _seed(split: str, random: np.random.Generator) -> int:
+    return (1 + SPLITS.index(split)) * SEED_RANGE + int(random.integers(SEED_RANGE))
+
+
+def _sizes(what: str, sizes: Any, most: int) -> list[int]:
+    listed = sizes if isinstance(sizes, list | tuple | range) and len(sizes) else [sizes]
+    return [whole_number(what, size, most=most) for size in listed]

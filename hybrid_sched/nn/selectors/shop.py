@@ -1,0 +1,29 @@
+"""The selector that picks a dispatch rule for a general shop."""
+
+from collections.abc import Iterable
+
+from hybrid_sched.env.features import SHOP_FEATURES
+from hybrid_sched.nn.selectors.tabular import TabularSelector
+from hybrid_sched.shop.rule_names import DISPATCH_RULES
+
+
+class ShopSelector(TabularSelector):
+    """A `TabularSelector` that starts out with the general shop's rules and features.
+
+    Args:
+        algorithms: The names to choose among.
+        feature_names: The names of the inputs.
+        members: Networks in the ensemble.
+        hidden: Units in each of their two hidden layers.
+        trees: Trees in the forest; 0 for none.
+    """
+
+    def __init__(
+        self,
+        algorithms: Iterable[str] = DISPATCH_RULES,
+        feature_names: Iterable[str] = SHOP_FEATURES,
+        members: int = 4,
+        hidden: int = 64,
+        trees: int = 0,
+    ) -> None:
+        super().__init__(algorithms, feature_names, members, hidden, trees)
