@@ -1,6 +1,7 @@
 """The shipped policies on the neural papers' FFSP, on plants that they have not seen, and at scale.
 
-Usage: python benchmarks/policies.py [ffsp|plants|scale|selector] [FOLDER_OF_PUBLIC_DATA]
+Usage: python benchmarks/policies.py [PART ...] [FOLDER_OF_PUBLIC_DATA]
+The parts are ffsp, speed, plants, scale and selector.
 """
 
 import sys
@@ -12,7 +13,7 @@ from factories import factories
 
 import hybrid_sched as hs
 
-SEED, SHOPS, SAMPLES = 2027, 1000, 128
+SEED, SHOPS, JOBS, SAMPLES = 2027, 1000, (20, 50, 100), 128
 
 
 def solved(shops, method="policy", **settings):
@@ -23,28 +24,45 @@ def solved(shops, method="policy", **settings):
     return costs, time.perf_counter() - start
 
 
-def with_error(costs, took):
-    return f"{costs.mean():.2f} ± {costs.std() / len(costs) ** 0.5:.2f}, {took:,.3g} s"
+def with_error(costs):
+    return f"{costs.mean():.2f} ± {costs.std() / len(costs) ** 0.5:.2f}"
 
 
 def row(*cells):
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
-def ffsp(data):
-    sets = {
-        f"{jobs} jobs": hs.generate_shops("ffsp", SHOPS, jobs, seed=SEED) for jobs in (20, 50, 100)
+def ffsp_methods():
+    """Each one's title, and its settings for `solve`."""
+    general, own = (hs.create_model(name, True) for name in ("shop_policy", "ffsp_policy"))
+    return {
+        f"`ffsp_policy`, {SAMPLES} samples": {"model": own, "samples": SAMPLES},
+        "`ffsp_policy`, one pass": {"model": own},
+        "`shop_policy`, one pass": {"model": general},
+        "`spt`": {"method": "spt"},
     }
+
+
+def ffsp(data):
+    sets = {f"{jobs} jobs": hs.generate_shops("ffsp", SHOPS, jobs, seed=SEED) for jobs in JOBS}
     if data is not None:
         sets = {"`ffsp20.csv`": hs.load_shops(data / "ffsp20.csv", "ffsp")} | sets
     row("Method", *sets)
-    row("`spt`, the best rule", *(with_error(*solved(shops, "spt")) for shops in sets.values()))
-    for name, samples in [("shop_policy", 1), ("ffsp_policy", 1), ("ffsp_policy", SAMPLES)]:
-        model = hs.create_model(name, pretrained=True)
-        cells = (
-            with_error(*solved(shops, model=model, samples=samples)) for shops in sets.values()
-        )
-        row(f"`{name}`, " + ("one pass" if samples == 1 else f"{samples} samples"), *cells)
+    for title, settings in ffsp_methods().items():
+        row(title, *(with_error(solved(shops, **settings)[0]) for shops in sets.values()))
+
+
+def speed(_):
+    """Milliseconds a shop in a list, through `solve`. Sampling is timed on a shorter list."""
+    row("Milliseconds a shop", *(f"{jobs} jobs" for jobs in JOBS))
+    for title, settings in ffsp_methods().items():
+        count = 16 if "samples" in settings else SHOPS
+        sets = (hs.generate_shops("ffsp", count, jobs, seed=SEED) for jobs in JOBS)
+        row(title, *(f"{solved(shops, **settings)[1] / count * 1000:,.3g}" for shops in sets))
+    for jobs in (100, 500, 2000):
+        shops = hs.generate_shops("ffsp", 1, jobs, seed=SEED)
+        cells = (f"{name} {solved(shops, name)[1]:.3g} s" for name in ("policy", "spt"))
+        row(f"One shop of {jobs:,} jobs", *cells)
 
 
 def against_the_rules(title, shops, objective):
@@ -87,16 +105,10 @@ def scale(_):
     )
     for objective in ("makespan", "tardiness"):
         against_the_rules("10 factories of 800 jobs", factories(10, 800, SEED), objective)
-    for jobs in (20, 100, 500, 1000, 2000):
-        shops = hs.generate_shops("ffsp", 1, jobs, seed=SEED)
-        row(
-            f"One shop of {jobs:,} jobs",
-            *(f"{solved(shops, name)[1]:.3g} s" for name in ("policy", "spt")),
-        )
 
 
 def selector(_):
-    """The gap from the single best rule to the best of all that is closed, by the mean objective."""
+    """The share of the gap from the single best rule to the best of all that it closes."""
     model = hs.create_model("shop_selector", pretrained=True)
     sets = {
         "varied": hs.generate_shops("varied", 400, 30, seed=SEED),
@@ -117,7 +129,7 @@ def selector(_):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (ffsp, plants, scale, selector)}
+    parts = {part.__name__: part for part in (ffsp, speed, plants, scale, selector)}
     folders = [Path(word) for word in sys.argv[1:] if word not in parts]
     hs.solve(hs.generate_shops("ffsp", 2), "policy")  # imports and compiling are not timed
     for name in [word for word in sys.argv[1:] if word in parts] or parts:

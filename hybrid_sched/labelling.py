@@ -44,11 +44,12 @@ def label(
             weights and no other objective.
     """
     listed = _listed(shops)
-    if not _are_general(listed):
-        _check_flow_shop_objective(objective)
-        return tardy_counts(listed, HEURISTICS if heuristics is None else heuristics, device)
     if isinstance(heuristics, str) or not isinstance(heuristics, Iterable | None):
         raise InputError(f"heuristics must be a list of names, not {heuristics!r}.")
+    heuristics = None if heuristics is None else list(heuristics)
+    if not (_are_general(listed) or (heuristics and heuristics[0] in DISPATCH_RULES)):
+        _check_flow_shop_objective(objective)
+        return tardy_counts(listed, HEURISTICS if heuristics is None else heuristics, device)
     asked = DISPATCH_RULES if heuristics is None else heuristics
     rules = [choice("rule", name, DISPATCH_RULES) for name in asked]
     return rule_costs(as_problems(listed), rules, _checked(objective), resolve_device(device))
@@ -74,6 +75,8 @@ def features(
     listed = _listed(shops)
     if _are_general(listed) if names is None else tuple(names) == SHOP_FEATURES:
         return shop_features(as_problems(listed), _checked(objective))
+    if _are_general(listed):
+        raise InputError("A Shop has only SHOP_FEATURES. The others are for a FlowShopProblem.")
     _check_flow_shop_objective(objective)
     return flow_shop_features(listed, FEATURES if names is None else names)
 

@@ -115,7 +115,9 @@ def _solve_all(problems: Sequence[Any], request: Request, options: dict[str, Any
     method_kind, home = homes[choice("method", request.method, homes)]
     if request.method in ("selector", "policy") and options.get("model") is not None:
         # These two names serve both kinds of shop, and the model says which is meant.
-        method_kind = FlowShopProblem if getattr(options["model"], "for_flow_shops", 0) else Shop
+        model, is_selector = options["model"], hasattr(options["model"], "algorithms")
+        suits = is_selector == (request.method == "selector")
+        method_kind = FlowShopProblem if suits and getattr(model, "for_flow_shops", False) else Shop
         home = METHODS[method_kind][request.method]
     run = resolve_name(f"hybrid_sched.methods.{home}")
     own = _options_of(run)

@@ -7,7 +7,7 @@ family: ffsp
 objective: makespan
 stages: 3
 machines: 4
-jobs: 20
+jobs: null # each kind has its own
 kinds:
   ffsp20: {jobs: 20, share: 6}
   ffsp50: {jobs: 50}

@@ -4,6 +4,7 @@ defaults:
   - _self_
 
 family: varied
+objective: null # each kind has its own
 jobs: [12, 20, 20, 30, 30, 50, 80]
 stages: [1, 2, 2, 3, 3, 3, 4, 4, 5, 7]
 machines: [1, 2, 3, 3, 4, 4, 5, 8]

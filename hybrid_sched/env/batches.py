@@ -60,15 +60,22 @@ def chunks_of(
             f"Policies and dispatch rules take stages × machines × jobs² up to {MAX_WORK:,}, but a "
             f"shop has {work:,.0f}. Use method='auto'."
         )
+    # Each row gets a copy of its machines' calendars, in which a window counts as much as a job.
+    width = np.maximum(jobs, [_most_windows(shop) for shop in shops])
     chunks = []
     for objective in dict.fromkeys(objectives):
         own = np.flatnonzero([name == objective for name in objectives])
         own = own[np.argsort(-(stages * jobs)[own], kind="stable")]
         while len(own):
-            count = _batch_size(stages[own], machines[own], jobs[own], samples, device)
+            count = _batch_size(stages[own], machines[own], width[own], samples, device)
             chunks.append(own[:count].tolist())
             own = own[count:]
     return chunks
+
+
+def _most_windows(shop: Problem) -> int:
+    downtimes = [stage.down for stage in shop.as_shop().ticks.stages if stage.down is not None]
+    return max((len(each.ends) for down in downtimes for each in down.calendars), default=0)
 
 
 def _batch_size(

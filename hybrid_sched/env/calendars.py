@@ -22,11 +22,12 @@ class Calendars(NamedTuple):
     opens: Tensor
     closes: Tensor
     worked_before: Tensor  # the working time before each window
-    longest: Tensor  # [..., levels, windows]: the longest of the 2^level windows from each on
+    first: Tensor  # [..., 1]: where each calendar begins in a row of `longest`
+    longest: Tensor  # [levels, all windows]: the longest of the 2^level windows from each on
 
     @classmethod
-    def of(cls, calendars: Sequence[Calendar], never: int) -> Self:
-        """In int64. Each row ends in a window that never opens, at which every search stops."""
+    def of(cls, calendars: Sequence[Calendar], never: int, ticks: Tensor) -> Self:
+        """Stored like `ticks`. Each ends in a window that never opens, at which searches stop."""
         width = max(len(each.ends) for each in calendars) + 1
         opens, closes = np.full((2, len(calendars), width), never)
         for row, calendar in enumerate(calendars):
@@ -38,11 +39,15 @@ class Calendars(NamedTuple):
         while (reach := 2 ** (len(longest) - 1)) * 2 < width:
             further = np.pad(longest[-1][:, reach:], ((0, 0), (0, reach)))
             longest.append(np.maximum(longest[-1], further))
-        return cls(*map(torch.from_numpy, (opens, closes, worked_before, np.stack(longest, 1))))
+        tables = opens, closes, worked_before, np.stack(longest).reshape(len(longest), -1)
+        *by_window, by_level = (torch.from_numpy(table).to(ticks) for table in tables)
+        first = width * torch.arange(len(calendars), device=ticks.device)[:, None]
+        return cls(by_window[0], by_window[1], by_window[2], first, by_level)
 
     def rows(self, numbers: Tensor) -> Self:
         """The calendars with those `numbers`, which give the leading axes."""
-        return type(self)(*(table[numbers] for table in self))
+        opens, closes, worked_before, first = (table[numbers] for table in self[:4])
+        return type(self)(opens, closes, worked_before, first, self.longest)
 
     def after(self, since: Tensor, work: Tensor) -> Tensor:
         """When each machine has done that much `work`, pausing where it must: [..., operations]."""
@@ -60,8 +65,8 @@ class Calendars(NamedTuple):
         fits = start + unbroken <= self.closes.gather(-1, window)
         window = (window + 1).clamp(max=self.opens.shape[-1] - 1)
         # Jump over runs of windows that are all too short, halving the jump each time.
-        for level in reversed(range(self.longest.shape[-2])):
-            too_short = self.longest[..., level, :].gather(-1, window) < unbroken
+        for level in reversed(range(len(self.longest))):
+            too_short = self.longest[level].take(self.first + window) < unbroken
             window = window.add(too_short, alpha=2**level)
         return torch.where(fits, start, self.opens.gather(-1, window))
 

@@ -1,17 +1,14 @@
 """Running rules or a policy on any list of shops, a batch at a time and on all the cores."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from copy import deepcopy
-from itertools import chain
+from collections.abc import Callable, Sequence
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from hybrid_sched.compute import evaluating, map_on_cores, numbered, one_thread
+from hybrid_sched.compute import map_on_cores, numbered, one_thread
 from hybrid_sched.env.batches import chunks_of
 from hybrid_sched.env.environment import ShopEnv
-from hybrid_sched.env.rollout import Policy, follow_rules, rollout
+from hybrid_sched.env.rollout import Policy, follow_rules, on_device, rollout
 from hybrid_sched.shop.result import Problem
 
 THREAD_ROWS = 400
@@ -88,17 +85,3 @@ def policy_costs(
 def batch_generator(env: ShopEnv, members: list[int], seed: int) -> torch.Generator:
     """A batch's own, so that its draws do not depend on what the other threads do."""
     return torch.Generator(env.device).manual_seed(seed + 2_654_435_761 * members[0])
-
-
-@contextmanager
-def on_device(policy: Policy, device: torch.device) -> Iterator[Policy]:
-    """The policy in evaluation mode; a copy, if it lives elsewhere or in another precision."""
-    if not isinstance(policy, nn.Module):
-        yield policy
-        return
-    held = list(chain(policy.parameters(), policy.buffers()))
-    floats = {tensor.dtype for tensor in held if tensor.is_floating_point()}
-    if floats - {torch.float32} or any(tensor.device != numbered(device) for tensor in held):
-        policy = deepcopy(policy).to(device, torch.float32)
-    with evaluating(policy):
-        yield policy

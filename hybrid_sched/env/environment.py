@@ -26,6 +26,9 @@ from hybrid_sched.shop.result import Problem, Result
 MAX_CELLS = 2 * 10**8
 """The limit on rows × stages × machines × jobs."""
 
+MAX_CANDIDATES = 10**7
+"""The limit on rows × shortlist. Their inputs then take 2 GB."""
+
 
 class ShopEnv:
     """Builds schedules for a batch of shops, which may differ in size and in features.
@@ -96,6 +99,7 @@ class ShopEnv:
         Raises:
             InputError: If there is not one whole number for each row.
         """
+        action = torch.as_tensor(action, device=self.device)
         if action.shape != state.shop.shape or action.is_floating_point():
             raise InputError(
                 f"action must hold a whole number for each row, [{len(state.shop)}], but it is "
@@ -124,12 +128,12 @@ class ShopEnv:
         return flags.view(torch.bool)
 
     def observe(self, state: State, shortlist: int = SHORTLIST) -> Observation:
-        """What a policy sees of a `state`: up to `shortlist` promising actions, described."""
-        count = whole_number("shortlist", shortlist)
+        """What a policy sees of a `state`: up to `shortlist` promising actions."""
+        count = whole_number("shortlist", shortlist, most=MAX_CANDIDATES // len(state.shop))
         return observe(self.tables, self.routes, self.outlook, state, count)
 
     def rule_actions(self, state: State, rules: str | Sequence[str]) -> Tensor:
-        """The actions that a dispatch rule takes in a `state`. Several `rules` take rows in turn."""
+        """A dispatch rule's actions in a `state`. Several `rules` take the rows in turn."""
         names = [rules] if isinstance(rules, str) else rules
         names = [choice("rule", name, KEYS) for name in names]
         if not names or len(state.shop) % len(names):

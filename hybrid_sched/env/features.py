@@ -33,6 +33,9 @@ class _Work(NamedTuple):
     job_spread: Tensor  # the coefficient of variation of the jobs' work
     operation_spread: Tensor  # and of the bottleneck's operations
     machine_spread: Tensor  # an operation's mean time over its least
+    bottleneck_machine_spread: Tensor
+    tail_spread: Tensor  # the deviation of the work after the bottleneck, over the makespan
+    head_spread: Tensor  # and of that before it
     barred_share: Tensor  # of the pairs of a job and a machine
     skipped_share: Tensor  # of the operations
 
@@ -40,6 +43,7 @@ class _Work(NamedTuple):
 class _Hindrances(NamedTuple):
     setup_share: Tensor  # mean setups over all work
     bottleneck_setup_share: Tensor
+    setup_stretch: Tensor  # the heaviest load with those setups, over the heaviest without
     family_share: Tensor  # families over jobs
     wait_share: Tensor  # waits over all work
     busy_share: Tensor  # the machines' mean `busy_until`, over the estimated makespan
@@ -57,6 +61,10 @@ class _Promises(NamedTuple):
     late_share: Tensor  # if the bottleneck took the jobs by due date
     mean_late_by: Tensor  # then, over the estimated makespan
     worst_late_by: Tensor
+    smith_late_share: Tensor  # if it took them by Smith's ratio of work to weight
+    smith_over_due: Tensor  # the weighted tardiness then, as a share of both orders' together
+    due_by_work: Tensor  # the correlation of the due dates with the jobs' work
+    due_by_release: Tensor
 
 
 SHOP_FEATURES = (*_Work._fields, *_Hindrances._fields, *_Promises._fields, *OBJECTIVES)
@@ -100,6 +108,11 @@ class _View:
     def deviation(self, values: Tensor, among: Tensor | None = None) -> Tensor:
         return self.mean((values - self.mean(values, among)[:, None]).square(), among).sqrt()
 
+    def correlation(self, one: Tensor, other: Tensor, among: Tensor) -> Tensor:
+        one, other = (each - self.mean(each, among)[:, None] for each in (one, other))
+        spreads = self.deviation(one, among) * self.deviation(other, among)
+        return self.mean(one * other, among) / (spreads + TINY)
+
     def spread(self, values: Tensor) -> Tensor:
         return self.deviation(values) / (self.mean(values) + TINY)
 
@@ -108,7 +121,7 @@ def _work(view: _View) -> _Work:
     tables, routes, heaviest = view.tables, view.routes, view.load.amax(dim=1) + TINY
     stages, allowed = torch.count_nonzero(view.machines, dim=1), tables.work < tables.never
     mean_time = (tables.work * allowed).float().sum(dim=2) / allowed.sum(dim=2).clamp(min=1)
-    visits = routes.visits.sum(dim=2)
+    visits, tail = routes.visits.sum(dim=2), routes.tail[view.bottleneck]
     return _Work(
         log_jobs=view.jobs.log(),
         stages=stages,
@@ -123,6 +136,12 @@ def _work(view: _View) -> _Work:
         job_spread=view.spread(routes.least.sum(dim=1)),
         operation_spread=view.spread(routes.least[view.bottleneck]),
         machine_spread=mean_time.sum(dim=(1, 2)) / (routes.least.sum(dim=(1, 2)) + TINY),
+        bottleneck_machine_spread=(mean_time.sum(dim=2) / (routes.least.sum(dim=2) + TINY))[
+            view.bottleneck
+        ],
+        tail_spread=view.deviation(tail) / view.makespan,
+        head_spread=view.deviation(view.route - tail - routes.least[view.bottleneck])
+        / view.makespan,
         barred_share=1 - allowed.sum(dim=(1, 2, 3)) / (visits * view.machines).sum(dim=1),
         skipped_share=1 - visits.sum(dim=1) / (stages * view.jobs),
     )
@@ -136,6 +155,8 @@ def _hindrances(view: _View) -> _Hindrances:
     return _Hindrances(
         setup_share=setups.sum(dim=1) / work.sum(dim=1),
         bottleneck_setup_share=(setups / work)[view.bottleneck],
+        setup_stretch=((work + setups) / view.machines.clamp(min=1)).amax(dim=1)
+        / (view.load.amax(dim=1) + TINY),
         family_share=(1 + torch.count_nonzero(families.diff(dim=1), dim=1)) / view.jobs,
         wait_share=(tables.wait * view.routes.visits).sum(dim=(1, 2)) / work.sum(dim=1),
         busy_share=busy.sum(dim=(1, 2)) / machines / view.makespan,
@@ -163,9 +184,16 @@ def _promises(view: _View) -> _Promises:
     # The bottleneck's pace allows for its downtime, and for a setup before every other job.
     up = (_up_shares(view) * tables.has_machine)[view.bottleneck].sum(dim=1, keepdim=True)
     passage = (view.routes.least + view.setups / 2)[view.bottleneck] / up.clamp(min=TINY)
-    order = due.argsort(dim=1, stable=True)
-    queued = torch.empty_like(passage).scatter(1, order, passage.gather(1, order).cumsum(dim=1))
-    late_by = ((torch.maximum(queued, view.release) + view.route - due) / makespan).clamp(-3, 3)
+
+    def lateness(key: Tensor) -> Tensor:
+        order = key.argsort(dim=1, stable=True)
+        ahead = torch.empty_like(passage).scatter(1, order, passage.gather(1, order).cumsum(dim=1))
+        return ((torch.maximum(ahead, view.release) + view.route - due) / makespan).clamp(-3, 3)
+
+    late_by, by_smith = lateness(due), lateness(passage / (tables.weight + TINY))
+    due_cost, smith_cost = (
+        view.mean(tables.weight * each.clamp(min=0)) for each in (late_by, by_smith)
+    )
     due_share = (due / makespan).clamp(-10, 10)
     return _Promises(
         weight_spread=view.spread(tables.weight),
@@ -176,4 +204,8 @@ def _promises(view: _View) -> _Promises:
         late_share=view.mean(late_by > 0),
         mean_late_by=view.mean(late_by.clamp(min=0)),
         worst_late_by=late_by.amax(dim=1),
+        smith_late_share=view.mean(by_smith > 0),
+        smith_over_due=(smith_cost + TINY) / (smith_cost + due_cost + 2 * TINY),
+        due_by_work=view.correlation(due_share, view.route / makespan, dated),
+        due_by_release=view.correlation(due_share, view.release / makespan, dated),
     )

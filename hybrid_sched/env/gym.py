@@ -5,7 +5,6 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-import torch
 from gymnasium import spaces
 from numpy.typing import NDArray
 
@@ -71,18 +70,12 @@ class GymShop(gymnasium.Env[Seen, Any]):
 
     def action_masks(self) -> NDArray[np.bool]:
         """Which places hold a candidate, under the name that maskable PPO looks for."""
-        return self._padded(self._seen.mask[0])
+        return self._seen.mask[0].numpy().copy()
 
     def _observe(self) -> Seen:
         self._seen = self._env.observe(self._state, self.shortlist)
         return {
-            "pairs": self._padded(self._seen.pairs[0]),
+            "pairs": self._seen.pairs[0].numpy().copy(),
             "shop": self._seen.shop[0].numpy().copy(),
             "action_mask": self.action_masks().astype(np.int8),
         }
-
-    def _padded(self, by_candidate: torch.Tensor) -> NDArray[Any]:
-        missing = by_candidate.new_zeros(
-            self.shortlist - len(by_candidate), *by_candidate.shape[1:]
-        )
-        return torch.cat([by_candidate, missing]).numpy()

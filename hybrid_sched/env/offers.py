@@ -10,7 +10,7 @@ from torch import Tensor
 
 from hybrid_sched.env.state import State
 from hybrid_sched.env.tables import ShopTables
-from hybrid_sched.env.timing import all_pairs, timing_of
+from hybrid_sched.env.timing import Pairs, all_pairs, set_up_after, timing_of
 from hybrid_sched.shop.timing import NONE
 
 
@@ -41,7 +41,7 @@ def offers_at(tables: ShopTables, state: State, stage: Tensor) -> Offers:
     start, end, setup = timing_of(tables, state, pairs, cautious=True)
     end = end.clamp(max=tables.never)
     if awaited is not None:
-        end = end.masked_fill(_in_the_way(awaited, start, end, tables.never), tables.never)
+        end = end.masked_fill(_in_the_way(tables, state, pairs, awaited, start, end), tables.never)
     return Offers(stage, pairs.work, start, end, setup, (end - (tables.never - 1)).clamp_(min=0))
 
 
@@ -55,11 +55,22 @@ def _later_pins(tables: ShopTables, state: State) -> Tensor | None:
     return torch.where(later, pins, tables.never).amin(dim=1)
 
 
-def _in_the_way(awaited: Tensor, start: Tensor, end: Tensor, never: int) -> Tensor:
-    """The job that is awaited soonest gets the machine that ends it first, and is not delayed."""
-    soonest_end = end.amin(dim=1, keepdim=True)
-    pin, job = awaited.masked_fill(soonest_end[:, 0] == never, never).min(dim=1)
-    is_awaited = torch.arange(end.shape[2], device=end.device) == job[:, None, None]
-    chosen = is_awaited & (end == soonest_end)
+def _in_the_way(
+    tables: ShopTables, state: State, pairs: Pairs, awaited: Tensor, start: Tensor, end: Tensor
+) -> Tensor:
+    """The pairs that must wait, so that the jobs with a later pinned start get there in time.
+
+    The job that is awaited soonest gets the machine that ends it first. Another may go before it
+    only if that does not delay it, and only if no other awaited job could use the gap.
+    """
+    never, soonest_end = tables.never, end.amin(dim=1, keepdim=True)
+    pin, job = awaited.masked_fill(soonest_end[:, 0] == never, never).min(dim=1, keepdim=True)
+    is_first = (pairs.job == job)[:, None]
+    chosen = is_first & (end == soonest_end)
     its_start = torch.where(chosen, start, never).amin(dim=(1, 2), keepdim=True)
-    return (pin < never)[:, None, None] & ~chosen & (is_awaited | (end > its_start))
+    cleared = set_up_after(tables, state, pairs, end, job.expand_as(pairs.machine))
+    fits_before = ~is_first & (cleared <= its_start)
+    awaited_fits = fits_before & (awaited < never)[:, None] & (end == soonest_end)
+    gap_is_needed = awaited_fits.any(dim=(1, 2), keepdim=True)
+    allowed = torch.where(gap_is_needed, awaited_fits, fits_before | chosen)
+    return (pin < never)[..., None] & ~allowed

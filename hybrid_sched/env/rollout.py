@@ -1,11 +1,15 @@
 """Running a policy or a dispatch rule to the end of its episodes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
+from itertools import chain
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from hybrid_sched.compute import evaluating, numbered
 from hybrid_sched.env.environment import ShopEnv
 from hybrid_sched.env.observing.observation import SHORTLIST, Observation
 from hybrid_sched.env.state import State
@@ -38,7 +42,7 @@ def rollout(
     samples: int = 1,
     generator: torch.Generator | None = None,
 ) -> State:
-    """Let a policy schedule every shop, without gradients.
+    """Let a policy schedule every shop, in evaluation mode and without gradients.
 
     Args:
         env: The shops.
@@ -53,23 +57,39 @@ def rollout(
     Raises:
         InputError: If the logits have the wrong shape, or are not numbers.
     """
+    if not isinstance(env, ShopEnv):
+        raise InputError("rollout takes a ShopEnv and then a policy. Make one with ShopEnv(shops).")
     first = env.reset(whole_number("samples", samples, most=MAX_SAMPLES))
     draws = torch.arange(len(first.shop), device=env.device)[:, None] % samples > 0
     valid = torch.ones((), dtype=torch.bool, device=env.device)
 
     def act(state: State) -> Tensor:
         seen = env.observe(state, shortlist_size(policy))
-        logits = logits_of(policy, seen)
+        logits = logits_of(ready, seen)
         valid.logical_and_(logits.amax(dim=1).isfinite().all())
         if samples > 1:
             logits = logits + draws * gumbel_noise(logits, generator)
         return seen.actions.gather(1, logits.argmax(dim=1, keepdim=True))[:, 0]
 
-    with torch.no_grad():
+    with torch.no_grad(), on_device(policy, env.device) as ready:
         last = play(env, first, act)
     if not valid:
         raise InputError("The policy gave nan or inf for a logit. Its training may have diverged.")
     return last
+
+
+@contextmanager
+def on_device(policy: Policy, device: torch.device) -> Iterator[Policy]:
+    """The policy in evaluation mode; a copy of it, if it lives on another device."""
+    check_policy(policy)
+    if not isinstance(policy, nn.Module):
+        yield policy
+        return
+    held = chain(policy.parameters(), policy.buffers())
+    if any(tensor.device != numbered(device) for tensor in held):
+        policy = deepcopy(policy).to(device)
+    with evaluating(policy):
+        yield policy
 
 
 def shortlist_size(policy: Policy) -> int:
@@ -79,7 +99,8 @@ def shortlist_size(policy: Policy) -> int:
 
 def logits_of(policy: Policy, seen: Observation) -> Tensor:
     """The policy's, with −inf outside the mask: [rows, candidates]."""
-    logits = policy(seen)
+    own = next(policy.parameters(), seen.pairs) if isinstance(policy, nn.Module) else seen.pairs
+    logits = policy(seen._replace(pairs=seen.pairs.to(own.dtype), shop=seen.shop.to(own.dtype)))
     if not isinstance(logits, Tensor) or logits.shape != seen.mask.shape:
         found = list(logits.shape) if isinstance(logits, Tensor) else type(logits).__name__
         name = type(policy).__name__ if isinstance(policy, nn.Module) else "it"
@@ -93,8 +114,8 @@ def logits_of(policy: Policy, seen: Observation) -> Tensor:
 def check_policy(model: Any) -> None:
     """Refuse a model of the zoo that is no policy for the general shop."""
     ours = type(model).__module__.startswith("hybrid_sched.")
-    is_selector = hasattr(model, "algorithms")
-    if not callable(model) or is_selector or (ours and not hasattr(model, "shortlist")):
+    is_other = hasattr(model, "for_flow_shops")  # a selector, or a dispatch_policy
+    if not callable(model) or is_other or (ours and not hasattr(model, "shortlist")):
         raise InputError(
             "model must be a policy, which maps an Observation to logits as shop_policy does, not "
             f"a {type(model).__name__}."

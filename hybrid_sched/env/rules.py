@@ -20,8 +20,8 @@ from hybrid_sched.env.timing import at_stage
 DUE_LOOKAHEAD, SETUP_LOOKAHEAD = 3.0, 0.5
 """The two scales of `atc`, in mean operation times. They are the best of a small grid on plants."""
 
-FAR = 1e30
-"""It stands for the due date of a job that has none, so that keys stay finite."""
+FAR = 1e9
+"""In mean operation times, the due date of a job that has none. A key's other terms still count."""
 
 
 class Queue(NamedTuple):
@@ -88,19 +88,20 @@ def rule_actions(tables: ShopTables, routes: Routes, state: State, rules: Sequen
     taken_up = taken_up.masked_fill(end[:, 0] == tables.never, tables.never)
     now = taken_up.amin(dim=1, keepdim=True)
 
+    unit = routes.unit[state.shop, None].double()
     queue = Queue(
         ready=(state.ready - now).double(),
         work=work.double(),
         setup=setup.double(),
         tail=at_stage(routes.tail, state.shop, offers.stage).double(),
-        due=(tables.due[state.shop] - now).clamp(max=FAR),
+        due=torch.minimum(tables.due[state.shop] - now, (FAR * unit).ceil()),
         weight=tables.weight[state.shop],
-        unit=routes.unit[state.shop, None],
+        unit=unit,
     )
     keys = [
         KEYS[rule](Queue._make(part[place :: len(rules)] for part in queue))
         for place, rule in enumerate(rules)
     ]
-    key = torch.stack(keys, dim=1).flatten(0, 1).nan_to_num(0.0, FAR, -FAR)
+    key = torch.stack(keys, dim=1).flatten(0, 1).nan_to_num()
     job = key.masked_fill(taken_up > now, torch.inf).argmin(dim=1, keepdim=True)
     return (machine[:, 0].gather(1, job) * key.shape[1] + job)[:, 0]

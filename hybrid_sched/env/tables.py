@@ -75,10 +75,8 @@ class ShopTables:
             pooled = tensor(np.concatenate(padded.setup_tables), ticks)
             setups = Setups(pooled, tensor(padded.setup_first), tensor(padded.setup_families))
         if len(padded.calendars) > 1:
-            windows = (tensor(each, ticks) for each in Calendars.of(padded.calendars, never))
-            downtimes = Downtimes(
-                Calendars(*windows), tensor(padded.calendar_of), tensor(padded.pauses)
-            )
+            calendars = Calendars.of(padded.calendars, never, tensor(0, ticks))
+            downtimes = Downtimes(calendars, tensor(padded.calendar_of), tensor(padded.pauses))
         if (padded.pinned_start != NONE).any():
             pinned_start = tensor(padded.pinned_start, ticks)
         next_visit = padded.next_visit()

@@ -66,14 +66,12 @@ def timing_of(tables: ShopTables, state: State, pairs: Pairs, cautious: bool = F
         families = _of_rows(state.family, pairs), _family(tables, state, pairs.job)[:, None]
         setup = _setup(tables, state, pairs, *families) * (work > 0)
 
-    calendars = None
     if tables.downtimes is None:
         start = torch.maximum(ready, free if tables.setups is None else free + setup)
         start = torch.where(work > 0, start, ready)  # an operation of length 0 needs no machine
         end = start + work
     else:
-        numbers = _of_shops(tables.downtimes.calendar_of, state, pairs)[..., 0]
-        calendars = tables.downtimes.calendars.rows(numbers)
+        calendars = _calendars(tables, state, pairs)
         set_up = free if tables.setups is None else calendars.after(free, setup)
         unbroken = torch.where(_of_shops(tables.downtimes.pauses, state, pairs), 1, work)
         start = calendars.first_room(torch.maximum(ready, set_up), unbroken)
@@ -83,8 +81,22 @@ def timing_of(tables: ShopTables, state: State, pairs: Pairs, cautious: bool = F
     timing = Timing(start, end, setup)
     if pin is None:
         return timing
-    kept = _keeps_pins(tables, state, pairs, timing, pin[:, None], calendars, cautious)
+    kept = _keeps_pins(tables, state, pairs, timing, pin[:, None], cautious)
     return timing._replace(end=end.masked_fill(~kept, never))
+
+
+def set_up_after(
+    tables: ShopTables, state: State, pairs: Pairs, end: Tensor, next_job: Tensor
+) -> Tensor:
+    """When a machine is set up for its `next_job` [rows, machines], after each pair's `end`."""
+    if tables.setups is None:
+        return end
+    before = _family(tables, state, pairs.job)[:, None]
+    setup = _setup(tables, state, pairs, before, _family(tables, state, next_job)[..., None])
+    end = end.clamp(max=tables.never)
+    if tables.downtimes is None:
+        return end + setup
+    return _calendars(tables, state, pairs).after(end, setup)
 
 
 def _keeps_pins(
@@ -93,7 +105,6 @@ def _keeps_pins(
     pairs: Pairs,
     timing: Timing,
     pin: Tensor,
-    calendars: Calendars | None,
     cautious: bool,
 ) -> Tensor:
     """An operation must start at its own pin, and be over by the next pin on its machine."""
@@ -107,12 +118,9 @@ def _keeps_pins(
     next_pin, pinned_job = torch.where(here, pins[:, None], tables.never).min(dim=2, keepdim=True)
 
     cleared = timing.end
-    if cautious and tables.setups is not None:
-        before = _family(tables, state, pairs.job)[:, None]
-        after = _family(tables, state, pinned_job[..., 0])[..., None]
-        setup = _setup(tables, state, pairs, before, after) * (next_pin < tables.never)
-        cleared = cleared.clamp(max=tables.never)
-        cleared = cleared + setup if calendars is None else calendars.after(cleared, setup)
+    if cautious:
+        cleared = set_up_after(tables, state, pairs, timing.end, pinned_job[..., 0])
+        cleared = torch.where(next_pin < tables.never, cleared, timing.end)
     out_of_the_way = (cleared <= next_pin) | (pin == next_pin) | (pairs.work == 0)
     return out_of_the_way & ((pin == NONE) | (timing.start == pin))
 
@@ -126,6 +134,12 @@ def _setup(tables: ShopTables, state: State, pairs: Pairs, before: Tensor, after
     # A job that skips the stage may have a family that is not in its table.
     setup = times.take(place.clamp(0, len(times) - 1))
     return setup * ((families > 0) & (before != NONE))
+
+
+def _calendars(tables: ShopTables, state: State, pairs: Pairs) -> Calendars:
+    assert tables.downtimes is not None
+    numbers = _of_shops(tables.downtimes.calendar_of, state, pairs)[..., 0]
+    return tables.downtimes.calendars.rows(numbers)
 
 
 def _family(tables: ShopTables, state: State, job: Tensor) -> Tensor:

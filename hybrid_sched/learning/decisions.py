@@ -1,12 +1,12 @@
 """What the gradient methods share: recorded decisions, and descent on minibatches of them."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import pad
 from torch.optim import Optimizer
 
 from hybrid_sched.compute import evaluating
@@ -37,9 +37,7 @@ class Decisions(NamedTuple):
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        """Small shops may have had fewer candidates. They are padded."""
-        most = max(part.seen.mask.shape[1] for part in parts)
-        seen = zip(*(_widened(part.seen, most) for part in parts), strict=True)
+        seen = zip(*(part.seen for part in parts), strict=True)
         others = zip(*(part[1:] for part in parts), strict=True)
         return cls(Observation._make(map(torch.cat, seen)), *map(torch.cat, others))
 
@@ -88,9 +86,15 @@ class Descent(Algorithm):
         operations: About how many there are in a batch's shops.
         batches: The batches in a step, each of its own kind and size.
         updates: The optimizer's steps in a step, each on an equal part of the decisions.
+
+    Attributes:
+        on_policy: Whether the loss needs the very chances that the samples were drawn by. The
+            policy then stays in evaluation mode, without dropout.
     """
 
     updates: int = 24
+
+    on_policy = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -121,17 +125,14 @@ class Descent(Algorithm):
         decisions = Decisions.joined(recorded)
         order = torch.randperm(len(decisions.choice), generator=generator, device=envs[0].device)
         losses, entropies = [], []
-        for rows in order.tensor_split(self.updates):
-            part = decisions.rows(rows)
-            log_chances = logits_of(policy, part.seen).log_softmax(dim=1)
-            log_chance = log_chances.gather(1, part.choice[:, None])[:, 0]
-            entropy = -(log_chances.exp() * log_chances.masked_fill(~part.seen.mask, 0)).sum(dim=1)
-            loss = self.losses(part, log_chance, entropy).sum() / max(len(rows), 1)
-            optimizer.zero_grad()
-            backward(loss)
-            optimizer.step()
-            losses.append(loss.detach())
-            entropies.append(entropy.detach())
+        with evaluating(policy) if self.on_policy else nullcontext():
+            for rows in order.tensor_split(self.updates):
+                loss, entropy = self._loss(policy, decisions.rows(rows))
+                optimizer.zero_grad()
+                backward(loss)
+                optimizer.step()
+                losses.append(loss.detach())
+                entropies.append(entropy.detach())
         if not (loss := torch.stack(losses).mean()).isfinite():
             raise InputError("The loss is not a number: training has diverged. Try a lower lr.")
         return {
@@ -140,9 +141,11 @@ class Descent(Algorithm):
             "cost": float(torch.stack([each.mean() for each in costs]).mean()),
         }
 
-
-def _widened(seen: Observation, candidates: int) -> Observation:
-    if not (missing := candidates - seen.mask.shape[1]):
-        return seen
-    mask, actions = (pad(part, (0, missing)) for part in (seen.mask, seen.actions))
-    return Observation(pad(seen.pairs, (0, 0, 0, missing)), seen.shop, mask, actions)
+    def _loss(self, policy: nn.Module, part: Decisions) -> tuple[Tensor, Tensor]:
+        """Their mean loss, and each one's entropy."""
+        if not len(part.choice):  # other devices may have some, and wait for this one's gradients
+            return 0 * torch.stack([each.sum() for each in policy.parameters()]).sum(), part.weight
+        log_chances = logits_of(policy, part.seen).log_softmax(dim=1)
+        log_chance = log_chances.gather(1, part.choice[:, None])[:, 0]
+        entropy = -(log_chances.exp() * log_chances.masked_fill(~part.seen.mask, 0)).sum(dim=1)
+        return self.losses(part, log_chance, entropy).mean(), entropy

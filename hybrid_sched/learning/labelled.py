@@ -7,12 +7,14 @@ from typing import Any
 import torch
 
 from hybrid_sched.compute import Device
+from hybrid_sched.env.batches import as_problems
 from hybrid_sched.env.features import SHOP_FEATURES
 from hybrid_sched.errors import whole_number
 from hybrid_sched.labelling import features, label
 from hybrid_sched.learning.mix import SPLITS, Batch, ShopMix
 from hybrid_sched.selection.table import SelectionTable
 from hybrid_sched.shop.model import Shop
+from hybrid_sched.shop.result import Problem
 from hybrid_sched.shop.rule_names import DISPATCH_RULES
 
 BATCH_OPERATIONS = 1500
@@ -20,7 +22,7 @@ BATCH_OPERATIONS = 1500
 
 
 def rule_table(
-    shops: Sequence[Shop],
+    shops: Iterable[Problem],
     objective: str | None = None,
     rules: Sequence[str] = DISPATCH_RULES,
     device: Device = "cpu",
@@ -40,6 +42,7 @@ def rule_table(
     Raises:
         InputError: If a name is unknown, or a shop is too large.
     """
+    shops = as_problems(shops)
     costs = label(shops, rules, device, objective).cpu()
     found = costs.nan_to_num(posinf=torch.nan)
     relative = (costs / found.nanmean(dim=1, keepdim=True)).nan_to_num(nan=1, posinf=2)

@@ -18,6 +18,15 @@ the first such range, so no shop that someone makes with an everyday seed has be
 
 MAX_JOBS, MAX_MACHINES = 5000, 1000
 
+USUAL: dict[str, Any] = {
+    "family": "ffsp",
+    "objective": "makespan",
+    "jobs": 20,
+    "stages": 3,
+    "machines": 4,
+    "share": 1,
+}
+
 Sizes = int | Sequence[int]
 
 
@@ -61,11 +70,11 @@ class ShopMix:
     """Generated shops of one kind or several.
 
     Args:
-        family: As for `generate_shops`.
-        objective: What is minimised.
-        jobs: A number, or a list to draw from.
-        stages: Likewise.
-        machines: Likewise.
+        family: As for `generate_shops`; by default `ffsp`.
+        objective: What is minimised; by default `makespan`.
+        jobs: A number, or a list to draw from; by default 20.
+        stages: Likewise; by default 3.
+        machines: Likewise; by default 4.
         kinds: For several kinds, each one's name and those of the settings above in which it
             differs. Its `share` of the training batches is 1 unless given; 0 means only scored.
         validation: The shops of each kind that the curves are drawn from.
@@ -73,28 +82,35 @@ class ShopMix:
         seed: It decides all the shops.
 
     Raises:
-        InputError: If a setting is unknown or out of range.
+        InputError: If a setting is unknown, out of range, or used by no kind.
     """
 
     def __init__(
         self,
-        family: str = "ffsp",
-        objective: str = "makespan",
-        jobs: Sizes = 20,
-        stages: Sizes = 3,
-        machines: Sizes = 4,
+        family: str | None = None,
+        objective: str | None = None,
+        jobs: Sizes | None = None,
+        stages: Sizes | None = None,
+        machines: Sizes | None = None,
         kinds: Mapping[str, Mapping[str, Any]] | None = None,
         validation: int = 100,
         test: int = 200,
         seed: int = 0,
     ) -> None:
-        common = {"family": family, "objective": objective, "share": 1}
-        common |= {"jobs": jobs, "stages": stages, "machines": machines}
-        kinds = kinds or {str(family): {}}
+        named = zip(Kind._fields, (family, objective, jobs, stages, machines), strict=False)
+        given = {name: value for name, value in named if value is not None}
+        common = USUAL | given
+        kinds = kinds or {str(common["family"]): {}}
         if not isinstance(kinds, Mapping) or not all(
             isinstance(k, Mapping) for k in kinds.values()
         ):
             raise InputError("kinds gives settings by name, as in {long: {jobs: 100}}.")
+        for name in given:
+            if all(name in own for own in kinds.values()):
+                raise InputError(
+                    f"Each kind has its own {name}. Set kinds.{next(iter(kinds))}.{name}, "
+                    "or describe one kind with data=plants."
+                )
         self.kinds = {str(name): Kind.of(common | dict(own)) for name, own in kinds.items()}
         shares = np.array([kind.share for kind in self.kinds.values()])
         if not shares.any():

@@ -36,6 +36,8 @@ class Reinforce(Descent):
     best_of: int = 1
     entropy: float = 0.0
 
+    on_policy = True
+
     def __post_init__(self) -> None:
         super().__post_init__()
         whole_number("samples", self.samples, least=2, most=4096)

@@ -9,6 +9,7 @@ from torch.optim import Optimizer
 
 from hybrid_sched.compute import one_thread
 from hybrid_sched.env import ShopEnv
+from hybrid_sched.env.rollout import check_policy
 from hybrid_sched.errors import InputError, seed_number, whole_number
 from hybrid_sched.learning.mix import ShopMix
 from hybrid_sched.nn.loss import step_seed
@@ -110,6 +111,9 @@ def fit_policy(
     Raises:
         InputError: If the optimizer does not suit the algorithm, or the logits are misshapen.
     """
+    check_policy(policy)
+    if not isinstance(data, ShopMix):
+        raise InputError(f"data must be a ShopMix, not a {type(data).__name__}.")
     algorithm.check(optimizer)
     numbers = steps if isinstance(steps, range) else range(whole_number("steps", steps))
     seed = seed_number("seed", seed)

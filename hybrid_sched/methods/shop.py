@@ -6,9 +6,9 @@ import torch
 
 from hybrid_sched.compute import resolve_device
 from hybrid_sched.env import ShopEnv, State
-from hybrid_sched.env.costs import batch_generator, in_environments, on_device
+from hybrid_sched.env.costs import batch_generator, in_environments
 from hybrid_sched.env.replay import results_of
-from hybrid_sched.env.rollout import MAX_SAMPLES, Policy, check_policy, follow_rules, rollout
+from hybrid_sched.env.rollout import MAX_SAMPLES, Policy, follow_rules, on_device, rollout
 from hybrid_sched.errors import InputError, whole_number
 from hybrid_sched.methods import Request
 from hybrid_sched.nn import Selector
@@ -36,7 +36,6 @@ def policy(
     problems: Problems, request: Request, *, model: Policy | None = None, samples: int = 1
 ) -> list[Result]:
     network = create_model("shop_policy", pretrained=True) if model is None else model
-    check_policy(network)
     count = whole_number("samples", samples, most=MAX_SAMPLES)
 
     def run(env: ShopEnv, members: list[int]) -> State:

@@ -5,10 +5,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import torch
+from hybrid_sched.trainers.callbacks import Checkpoint
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import hybrid_sched as hs
-from hybrid_sched.trainers.callbacks import Checkpoint
 from hybrid_sched.zoo import registry
 
 SHOPS = ["data=plants", "data.jobs=6", "data.stages=2", "data.test=5"]

@@ -7,6 +7,7 @@ from plain_shop import all_scores
 
 import hybrid_sched as hs
 from hybrid_sched.env.rules import KEYS
+from hybrid_sched.learning import rule_table
 
 PLAIN_KEYS = {
     "fifo": lambda ready, work, tail, due, weight, now: ready,
@@ -98,7 +99,7 @@ def test_a_dead_end_is_reported(method):
     shop = hs.Shop([stage], due=[1, 99])
     assert hs.solve(shop).machine.tolist() == [[1, 0]]
     assert hs.label([shop], ["spt"]).item() == inf
-    with pytest.raises(hs.InputError, match="found no schedule.*method='auto'"):
+    with pytest.raises(hs.InputError, match=r"found no schedule.*method='auto'"):
         hs.solve(shop, method)
 
 
@@ -130,3 +131,21 @@ def test_features_have_no_unit_and_do_not_depend_on_the_batch():
 def test_a_shop_that_would_take_hours_is_refused():
     with pytest.raises(hs.InputError, match="method='auto'"):
         hs.solve(hs.Shop([hs.Stage(np.ones(100_000), 4)]), "spt")
+
+
+def test_no_job_slips_in_whose_setup_would_make_another_miss_its_pin():
+    stages = [hs.Stage([5, 5], setup=[[0, 4], [4, 0]]), hs.Stage([5, 5])]
+    shop = hs.Shop(stages, release=[0, 6], pinned=[(1, 2, 0, 11)])
+    assert set(hs.label([shop])[0].tolist()) == {hs.solve(shop).objective}
+
+
+def test_atc_still_weighs_jobs_without_due_dates():
+    shop = hs.Shop([hs.Stage([9, 1, 5])], weight=[1, 9, 1])
+    assert hs.solve(shop, "atc").schedule["job"].tolist() == [1, 2, 0]
+
+
+def test_the_rules_names_make_any_problem_a_general_shop():
+    flow = hs.generate(1, jobs=10)[:2]
+    table = rule_table(shop for shop in flow)
+    assert (len(table.features), hs.label([], hs.DISPATCH_RULES).shape) == (2, (0, 13))
+    assert hs.label(flow, ["edd"])[:, 0].tolist() == [r.objective for r in hs.solve(flow, "edd")]

@@ -106,6 +106,30 @@ def test_shops_with_nothing_to_learn_leave_the_weights_finite(algorithm):
     assert all(parameter.isfinite().all() for parameter in policy.parameters())
 
 
+class Attentive(nn.Module):
+    """It has dropout, doubles and a fixed number of candidates, and cannot take an empty batch."""
+
+    def __init__(self):
+        super().__init__()
+        self.mix = nn.TransformerEncoderLayer(len(PAIR_INPUTS), 1, 8, dropout=0.5, batch_first=True)
+        self.score, self.modes = nn.Linear(16 * len(PAIR_INPUTS), 16), set()
+        self.double()
+
+    def forward(self, seen):
+        self.modes.add(self.training)
+        return self.score(self.mix(seen.pairs, src_key_padding_mask=~seen.mask).flatten(1))
+
+
+@pytest.mark.parametrize(("objective", "learns"), [("makespan", True), ("setup_time", False)])
+def test_an_unusual_module_is_sampled_trained_and_run_in_one_mode(objective, learns):
+    policy, data = Attentive(), ShopMix("ffsp", objective, 4, 2, 2)
+    before = policy.score.weight.clone()
+    fit_policy(policy, data, Reinforce(operations=16, updates=2), Muon(policy.parameters()), 2)
+    hs.rollout(hs.ShopEnv(data.batch(0, 16).shops), policy)
+    assert torch.equal(before, policy.score.weight) != learns
+    assert (policy.modes, policy.training) == ({False}, True)
+
+
 def test_no_training_shop_is_validated_or_tested_on():
     data = ShopMix(jobs=4, validation=50, test=50)
     groups = [data.fixed(split)["ffsp"].shops for split in ("val", "test")]
@@ -140,6 +164,8 @@ def test_mistakes_are_explained():
         "best_of must be": lambda: Reinforce(samples=4, best_of=5),
         "Did you mean 'jobs'": lambda: ShopMix(kinds={"long": {"job": 50}}),
         "nothing to train on": lambda: ShopMix(kinds={"idle": {"share": 0}}),
+        "has its own jobs": lambda: ShopMix(jobs=7, kinds={"long": {"jobs": 50}}),
+        "must be a ShopMix": lambda: fit_policy(policy, [], Reinforce(), adam, 1),
         "jobs must be": lambda: ShopMix(jobs=[]),
     }.items():
         with pytest.raises(hs.InputError, match=message):

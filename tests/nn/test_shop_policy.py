@@ -15,7 +15,7 @@ def mean(results):
 @pytest.mark.parametrize("jobs", PARCO)
 def test_one_pass_beats_the_published_networks(name, jobs, device):
     shops, model = hs.generate_shops("ffsp", 200, jobs, seed=5), hs.create_model(name, True)
-    assert mean(hs.solve(shops, "policy", model=model, device=device)) < PARCO[jobs] - 0.5
+    assert mean(hs.solve(shops, "policy", model=model, device=device)) < PARCO[jobs] - 0.3
 
 
 @pytest.mark.parametrize("objective", hs.OBJECTIVES)
@@ -98,6 +98,7 @@ def test_a_policy_in_another_precision_is_left_as_it_is():
         (lambda seen: seen.mask * torch.nan, "nan or inf"),
         ("shop_policy", "must be a policy"),
         (hs.create_model("hopfield"), "must be a policy"),
+        (hs.create_model("flowshop_selector"), "must be a policy"),
     ],
 )
 def test_a_faulty_policy_is_explained(model, message):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from hybrid_sched.env.observing.forecast import Forecast
 from hybrid_sched.env.observing.outlook import FAR, Outlook
@@ -86,6 +87,8 @@ def shortlist_of(
 
     key, action = key.flatten(1).topk(min(count, key[0].numel()), largest=False)
     job, valid = action % jobs, offers.withdrawn.flatten(1).gather(1, action) == 0
+    if missing := count - action.shape[1]:  # a small shop has fewer pairs than that
+        key, action, job, valid = (pad(each, (0, missing)) for each in (key, action, job, valid))
     priced = priced.flatten(1).gather(1, action)
     return Shortlist(
         action, action // jobs, job, valid, key, priced, least_priced.gather(1, job), price
