@@ -14,6 +14,7 @@ from factories import factories
 import hybrid_sched as hs
 
 SEED, SHOPS, JOBS, SAMPLES = 2027, 1000, (20, 50, 100), 128
+SEARCH_STEPS = 50
 
 
 def solved(shops, method="policy", **settings):
@@ -39,7 +40,7 @@ def ffsp_methods():
         f"`ffsp_policy`, {SAMPLES} samples": {"model": own, "samples": SAMPLES},
         "`ffsp_policy`, one pass": {"model": own},
         "`shop_policy`, one pass": {"model": general},
-        "`spt`": {"method": "spt"},
+        "`atc`, the best rule": {"method": "atc"},
     }
 
 
@@ -61,7 +62,7 @@ def speed(_):
         row(title, *(f"{solved(shops, **settings)[1] / count * 1000:,.3g}" for shops in sets))
     for jobs in (100, 500, 2000):
         shops = hs.generate_shops("ffsp", 1, jobs, seed=SEED)
-        cells = (f"{name} {solved(shops, name)[1]:.3g} s" for name in ("policy", "spt"))
+        cells = (f"{name} {solved(shops, name)[1]:.3g} s" for name in ("policy", "atc"))
         row(f"One shop of {jobs:,} jobs", *cells)
 
 
@@ -69,13 +70,12 @@ def against_the_rules(title, shops, objective):
     """The best single rule is the best on these very shops."""
     rules, (policy, took) = hs.label(shops, objective=objective), solved(shops, objective=objective)
     best = int(rules.mean(dim=0).argmin())
-    base, search = (
-        rules[:, best].mean(),
-        solved(shops, "search", objective=objective, iterations=50)[0],
-    )
-    error = (policy - rules[:, best]).std() / len(shops) ** 0.5 / base if len(shops) > 1 else 0
-    changes = [f"{costs.mean() / base - 1:+.1%}" for costs in (policy, rules.amin(dim=1), search)]
-    changes[0] += f" ± {error:.1%}" * (len(shops) > 1)
+    base = rules[:, best].mean()
+    search, _ = solved(shops, "search", objective=objective, iterations=SEARCH_STEPS)
+    means = [costs.mean() for costs in (policy, rules.amin(dim=1), search)]
+    changes = [f"{mean / base - 1:+.1%}" if base else f"{mean:,.1f}" for mean in means]
+    if base and len(shops) > 1:
+        changes[0] += f" ± {(policy - rules[:, best]).std() / len(shops) ** 0.5 / base:.1%}"
     rule = f"`{hs.DISPATCH_RULES[best]}` {base:,.1f}"
     row(title, f"`{objective}`", rule, *changes, f"{took:.3g} s")
 

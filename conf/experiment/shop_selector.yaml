@@ -7,4 +7,5 @@ defaults:
 
 data:
   _target_: hybrid_sched.learning.LabelledMix
-  train: 4000 # shops
+  train: 6000 # shops
+  validation: 60

@@ -45,7 +45,7 @@ class State(NamedTuple):
         return (self.left == 0) | self.failed
 
     def rows(self, index: Tensor) -> Self:
-        """The rows with those numbers, which may repeat."""
+        """The rows with the numbers in `index`, which may repeat."""
         return type(self)(*(part[index] for part in self))
 
 

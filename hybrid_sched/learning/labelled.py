@@ -76,17 +76,18 @@ class LabelledMix(ShopMix):
         self._tables: dict[str, SelectionTable] = {}
 
     def tables(self, device: Device = "cpu") -> dict[str, SelectionTable]:
-        """Each split's, labelled on the first call."""
+        """Each split's, labelled on that `device` at the first call."""
         for split in () if self._tables else SPLITS:
             batches = self._training() if split == "train" else self.fixed(split).values()
             self._tables[split] = table_of(batches, self.algorithms, device)
         return self._tables
 
     def parts(self, split: str) -> Iterator[SelectionTable]:
+        """The table of that `split`, in one piece."""
         yield self.tables()[split]
 
     def window(self, number: int) -> SelectionTable:
-        """All the training shops are in memory, so there is only one."""
+        """All the training shops are in memory, so every `number` gives them all."""
         return self.tables()["train"]
 
     def _training(self) -> Iterator[Batch]:

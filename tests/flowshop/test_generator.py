@@ -4,6 +4,7 @@ from itertools import product
 import pytest
 
 import hybrid_sched as hs
+from hybrid_sched.flowshop.dataset import SuiteSplits
 
 WINDOWS = [(low / 5, high / 5) for low in range(1, 5) for high in range(low + 1, 6)]
 
@@ -57,3 +58,13 @@ def test_features_are_the_plain_statistics():
         shop, summaries = shops[index], (statistics.mean, statistics.pstdev)
         plain = [f(times) for times in (shop.stage1, shop.stage2, shop.due) for f in summaries]
         assert found[index].tolist() == pytest.approx([len(shop), shop.machines, *plain])
+
+
+def test_correlated_training_shops_are_long_or_short_at_both_stages():
+    plain, added = (
+        SuiteSplits(jobs=10, replicates=2, correlated=pairs).shops()["train"]
+        for pairs in ([], [[20, 400]])
+    )
+    ties = [statistics.correlation(shop.stage1, shop.stage2) for shop in added[len(plain) :]]
+    assert len(ties) == 20
+    assert min(ties) > 0.8

@@ -65,7 +65,7 @@ def test_the_unit_of_time_and_the_other_shops_barely_matter(policy):
 @pytest.mark.parametrize("optimizer", ["optimizer.population=32", "optimizer=ga"])
 def test_training_improves_it(cli, optimizer, device):
     data = "data.replicates=6", "data.jobs=[20]", "data.classes=[dominant]"
-    data += "data.varied=[]", "data.longer=[]"
+    data += "data.varied=[]", "data.correlated=[]", "data.longer=[]"
     words = optimizer, "optimizer.generations=60", "reports=2", f"device={device}", "out=run"
     assert cli("train", "experiment=dispatch_policy", *data, *words)[0] == 0
     shops = hs.generate(20, seed=84, jobs=20, classes="dominant")

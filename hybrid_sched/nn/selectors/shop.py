@@ -1,10 +1,17 @@
 """The selector that picks a dispatch rule for a general shop."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from hybrid_sched.env.features import SHOP_FEATURES
+from hybrid_sched.nn.loss import Loss
 from hybrid_sched.nn.selectors.tabular import TabularSelector
+from hybrid_sched.selection.table import SelectionTable
 from hybrid_sched.shop.rule_names import DISPATCH_RULES
+
+MAX_REGRET = 0.25
+"""Over the shop's mean cost. How much worse than that a rule is does not matter to the choice, and
+the worst rules would otherwise take up the whole loss."""
 
 
 class ShopSelector(TabularSelector):
@@ -27,3 +34,8 @@ class ShopSelector(TabularSelector):
         trees: int = 0,
     ) -> None:
         super().__init__(algorithms, feature_names, members, hidden, trees)
+
+    def objective(self, phase: str, table: SelectionTable) -> Loss:
+        """The networks' loss on the capped regrets of the `table`. There is only one `phase`."""
+        capped = 1 + table.regrets.clamp(max=MAX_REGRET)
+        return super().objective(phase, replace(table, costs=capped))
