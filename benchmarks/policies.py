@@ -114,10 +114,11 @@ def selector(_):
         "varied": hs.generate_shops("varied", 400, 30, seed=SEED),
         "factories": factories(200, 40, SEED),
     }
-    row("Shops", *(f"`{name}`" for name in hs.OBJECTIVES))
+    objectives = "makespan", "tardiness", "flow_time"
+    row("Shops", *(f"`{name}`" for name in objectives))
     for title, shops in sets.items():
         cells = []
-        for objective in hs.OBJECTIVES:
+        for objective in objectives:
             costs, picks = (
                 hs.label(shops, objective=objective),
                 model.select_rules(shops, objective),

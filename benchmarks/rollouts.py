@@ -13,7 +13,7 @@ from functools import partial
 import torch
 from timing import medians, seconds
 
-SHOPS, JOBS, THREADS, ROUNDS = 1024, (20, 50, 100), (1, 2), 5
+SHOPS, JOBS, THREADS, ROUNDS = 1024, (20, 50, 100), (1, 2), 3
 
 
 def ours(env, threads):

@@ -25,6 +25,14 @@ def test_it_beats_every_rule_on_plants(objective):
     assert mean(hs.solve(shops, "policy", objective=objective)) < rules.min()
 
 
+def test_on_a_long_list_the_shortlist_keeps_to_the_most_urgent_jobs():
+    """The distant jobs need no setup, which would otherwise put them first."""
+    family, due = [1] * 20 + [0] * 180, [400 + job for job in range(20)] + [900] * 180
+    stage = hs.Stage([1] * 200, setup=[[0, 2], [2, 0]], set_up_for=0)
+    env = hs.ShopEnv([hs.Shop([stage], due=due, family=family)])
+    assert env.observe(env.reset()).actions.max() < 20
+
+
 def test_samples_only_help_and_follow_from_the_seed(device):
     shops = hs.generate_shops("ffsp", 6, 10)
     one = hs.solve(shops, "policy", device=device)

@@ -13,6 +13,7 @@ from hybrid_sched.env.observing.forecast import Forecast
 from hybrid_sched.env.observing.outlook import FAR, Outlook
 from hybrid_sched.env.offers import Offers
 from hybrid_sched.env.routes import Routes
+from hybrid_sched.env.rules import DUE_LOOKAHEAD
 from hybrid_sched.env.state import State
 from hybrid_sched.env.tables import ShopTables
 from hybrid_sched.env.timing import at_stage
@@ -24,6 +25,10 @@ the jobs that are about to arrive, and they still see how its queues stand."""
 WASTE, SETUP, NOT_BEST = 1.5, 1.0, 0.2
 """What the key charges, beside 1 for each unit of delay: for priced time above the job's least; for
 setup time; and once for a machine that is not the job's best, so that many jobs get a place."""
+
+LONG_LIST, REACH, MOST_CHARGE = 80, 12, 100.0
+"""With more jobs to come than the shipped policy was trained on, the key favours this many of the
+most urgent. Any other is charged for how much less urgent it is, up to this much."""
 
 
 class Shortlist(NamedTuple):
@@ -112,8 +117,26 @@ def _job_key(outlook: Outlook, state: State, stage: Tensor, forecast: Forecast) 
         return 0.1 * (least - tail)
     slack = forecast.due - least - tail
     if outlook.objective == "max_tardiness":
-        return slack.asinh()
+        return slack.asinh() + _beyond_reach(slack, state, stage, forecast)
     # Smith's ratio. The small terms keep it finite for a job with no time or no weight.
     ratio = (least + tail / 2 + 0.01) / (outlook.weight.index_select(0, state.shop) + 1e-4)
     key = 0.5 * ratio.log() + 0.5 * slack.clamp(0, FAR).log1p()
-    return key + 4 * (slack < 0) if outlook.objective == "tardy_jobs" else key
+    if outlook.objective == "flow_time":
+        return key
+    given_up = (slack < 0) * (outlook.objective == "tardy_jobs")
+    index = ratio.log() + slack.clamp(min=0) / DUE_LOOKAHEAD + FAR * given_up
+    return key + 4 * given_up + _beyond_reach(index, state, stage, forecast)
+
+
+def _beyond_reach(index: Tensor, state: State, stage: Tensor, forecast: Forecast) -> Tensor:
+    """On a long list, a charge for all but the jobs with the least `index`: [rows, jobs].
+
+    Due dates that are far off all look alike to a network, so it would drift from their order.
+    """
+    if index.shape[1] <= LONG_LIST:
+        return torch.zeros_like(index)
+    rows = torch.arange(len(stage), device=stage.device)
+    is_long = at_stage(forecast.to_come, rows, stage).sum(dim=1, keepdim=True) > LONG_LIST
+    is_there = (state.stage == stage[:, None]) & (forecast.clock.moment(state.ready) <= 0)
+    nearest = index.masked_fill(~is_there, torch.inf).topk(REACH, largest=False).values
+    return (index - nearest[:, -1:]).clamp(0, MOST_CHARGE) * is_long

@@ -43,7 +43,7 @@ class ShopPolicy(nn.Module):
     def forward(self, seen: Observation) -> Tensor:
         """The logits [rows, candidates] for what is `seen`."""
         hidden = self.pair(seen.pairs).add_(self.shop(seen.shop)[:, None]).relu_()
-        share = (seen.mask / seen.mask.sum(dim=1, keepdim=True))[:, None]
+        share = (seen.mask / seen.mask.sum(dim=1, keepdim=True)).to(hidden.dtype)[:, None]
         for comparison in self.comparisons:
             hidden = comparison(hidden, share, seen.shop)
         key = seen.pairs[..., PAIR_INPUTS.index("key")]
