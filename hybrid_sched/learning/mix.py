@@ -109,7 +109,7 @@ class ShopMix:
             if all(name in own for own in kinds.values()):
                 raise InputError(
                     f"Each kind has its own {name}. Set kinds.{next(iter(kinds))}.{name}, "
-                    "or describe one kind with data=plants."
+                    f"and leave {name} at null; or describe one kind with data=plants."
                 )
         self.kinds = {str(name): Kind.of(common | dict(own)) for name, own in kinds.items()}
         shares = np.array([kind.share for kind in self.kinds.values()])

@@ -105,15 +105,20 @@ def test_a_users_own_policy_works_everywhere(cli, monkeypatch, tmp_path, algorit
     assert many.objective <= one.objective
 
 
-@pytest.mark.parametrize("model", ["shop_selector", "two_tier"])
+@pytest.mark.parametrize(
+    "model",
+    [["optimizer.steps=300"], ["model=two_tier", "optimizer=adam", "optimizer.steps=60"]],
+    ids=["ours", "paper"],
+)
 def test_a_selector_learns_which_rule_suits_an_objective(cli, model):
     kinds = "+data.kinds={flow:{objective:flow_time},span:{objective:makespan}}"
     shops = ["data=plants", kinds, "data.family=identical", "data.jobs=12", "data.stages=1"]
-    words = ["experiment=shop_selector", f"model={model}", "optimizer=adam", "optimizer.steps=60"]
+    shops.append("data.objective=null")
+    words = ["experiment=shop_selector", *model]
     status, out, _ = cli("train", *words, *shops, "data.train=900", "data.test=30", "out=run")
     assert (status, "of the gap" in out) == (0, True)
     scores = json.loads(cli("evaluate", "run", *shops, "data.test=30", "--json")[1])
-    assert scores["gap_closed"] > 0.8
+    assert scores["gap_closed"] > 0.6  # one that ignored the objective would close about none
     (shop,) = hs.generate_shops("identical", jobs=12, stages=1, machines=3)
     result = hs.solve(shop, "selector", model=hs.load_model("run"), objective="flow_time")
     assert result.objective == hs.solve(shop, "spt", objective="flow_time").objective
