@@ -68,15 +68,18 @@ def refine(
                 break
 
 
+def worth_pricing(times: Floats) -> Floats:
+    """The rows of `times` [jobs, machines] that have a machine, and take time on every one."""
+    least = times.min(axis=1)
+    return np.ascontiguousarray(times[(least > 0) & (least < np.inf)], np.float64)
+
+
 def stage_prices(times: Floats, levels: Sequence[int]) -> Iterator[Floats]:
     """Ever better prices, 1 on average, for machines that are all free from the start.
 
     Args:
-        times: [jobs, machines], with inf where a pair is not allowed. Jobs that take no time on
-            some machine, or have none, are left out.
+        times: As from `worth_pricing`, with inf where a pair is not allowed.
     """
-    least = times.min(axis=1)
-    times = np.ascontiguousarray(times[(least > 0) & (least < np.inf)], np.float64)
     prices, busy = np.full(times.shape[1], 1 / times.shape[1]), np.zeros(times.shape[1])
     times.flags.writeable = busy.flags.writeable = False  # as the kernels' types say
     for _ in refine(times, busy, prices, levels) if len(times) else ():

@@ -23,7 +23,7 @@ CALL_PAIRS = {"cpu": 2**16, "cuda": 2**24}
 filled with much smaller shops, padding and all, than left for them to make a batch of their own."""
 
 MAX_WORK = 2 * 10**10
-"""The limit on one shop's stages × machines × jobs². A pass at the limit takes some minutes."""
+"""The limit on one shop's stages × machines × jobs², which is how the work of a long pass grows."""
 
 
 def as_problems(shops: Any) -> list[Problem]:

@@ -67,13 +67,12 @@ def policy_costs(
     objective: str | None,
     device: torch.device,
     samples: int = 1,
-    seed: int = 0,
 ) -> Tensor:
     """The objective of the best pass over each shop, or inf if all fail: float64 [shops]."""
     costs = torch.empty(len(shops), dtype=torch.float64, device=device)
 
     def run(env: ShopEnv, members: list[int]) -> None:
-        last = rollout(env, ready, samples, batch_generator(env, members, seed))
+        last = rollout(env, ready, samples, batch_generator(env, members, seed=0))
         each = last.cost.masked_fill(last.failed, torch.inf)
         costs[members] = each.view(len(members), -1).amin(dim=1)
 

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from hybrid_sched.env import Observation, ShopEnv, State
 from hybrid_sched.env.replay import operations_in_turn
-from hybrid_sched.env.rollout import shortlist_size
+from hybrid_sched.env.rollout import MAX_SAMPLES, shortlist_size
 from hybrid_sched.errors import whole_number
 from hybrid_sched.learning.decisions import Decisions, Descent, sample_episodes
 from hybrid_sched.shop.timing import NONE
@@ -64,7 +64,7 @@ class SelfImitation(Descent):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        whole_number("samples", self.samples, least=2, most=4096)
+        whole_number("samples", self.samples, least=2, most=MAX_SAMPLES)
 
     def record(
         self, policy: nn.Module, env: ShopEnv, generator: torch.Generator

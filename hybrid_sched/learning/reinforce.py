@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from hybrid_sched.env import ShopEnv
+from hybrid_sched.env.rollout import MAX_SAMPLES
 from hybrid_sched.errors import real_number, whole_number
 from hybrid_sched.learning.decisions import Decisions, Descent, sample_episodes
 
@@ -40,7 +41,7 @@ class Reinforce(Descent):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        whole_number("samples", self.samples, least=2, most=4096)
+        whole_number("samples", self.samples, least=2, most=MAX_SAMPLES)
         whole_number("best_of", self.best_of, most=self.samples)
         real_number("entropy", self.entropy)
 

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hybrid_sched.assignment.prices import stage_prices
+from hybrid_sched.assignment.prices import stage_prices, worth_pricing
 from hybrid_sched.env.routes import Routes
 from hybrid_sched.env.tables import ShopTables
 from hybrid_sched.shop.result import Problem
@@ -110,7 +110,7 @@ def _prices(work: Tensor, has_machine: Tensor) -> Tensor:
     for stage in zip(*np.nonzero(counts > 1), strict=True):
         own = times[stage][:, : counts[stage]]
         if (own != own[:, :1]).any():
-            for found in stage_prices(own, LEVELS):
+            for found in stage_prices(worth_pricing(own), LEVELS):
                 price[stage][: len(found)] = found
     return torch.from_numpy(price.clip(*PRICE_RANGE)).to(work.device)
 

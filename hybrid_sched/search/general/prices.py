@@ -5,7 +5,7 @@ They are the prices at which the Hopfield network for that stage alone is in equ
 
 import numpy as np
 
-from hybrid_sched.assignment.prices import stage_prices
+from hybrid_sched.assignment.prices import stage_prices, worth_pricing
 from hybrid_sched.search.general.plant import Plant, machines_at, works
 from hybrid_sched.search.lane import Steps
 
@@ -20,10 +20,7 @@ def set_prices(plant: Plant, stage: int) -> Steps:
     """Write them to `plant.price`."""
     machines = machines_at(plant, stage)
     work = works(plant, machines, np.arange(len(plant.release))[:, None])
-    times = np.where(work < 0, np.inf, work)
-    priced_pairs = np.count_nonzero(np.isfinite(times).any(axis=1) & times.all(axis=1)) * len(
-        machines
-    )
+    times = worth_pricing(np.where(work < 0, np.inf, work))
     for prices in stage_prices(times, LEVELS):
         plant.price[machines] = prices
-        yield (priced_pairs + CALL_PAIRS) / STEP_PAIRS
+        yield (times.size + CALL_PAIRS) / STEP_PAIRS
