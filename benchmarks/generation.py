@@ -98,8 +98,8 @@ if __name__ == "__main__":
         {
             "`train`, mean of both tiers": partial(ours, tiers=2),
             "`train experiment=one_tier`": partial(ours, "experiment=one_tier"),
-            "`train experiment=paper model=paper_one_tier`": partial(
-                ours, "experiment=paper", "model=paper_one_tier"
+            "`train experiment=paper_all_weights model=paper_one_tier`": partial(
+                ours, "experiment=paper_all_weights", "model=paper_one_tier"
             ),
             "EvoTorch": partial(peer, evotorch_run, False),
             "PyGAD": partial(peer, pygad_run, False),

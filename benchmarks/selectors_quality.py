@@ -13,6 +13,7 @@ RUNS = [
     "optimizer=adam",
     "experiment=one_tier",
     "experiment=paper",
+    "experiment=paper_all_weights",
     "experiment=reduced",
     "experiment=without_best",
 ]

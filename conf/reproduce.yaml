@@ -6,6 +6,7 @@ replicates: 10
 # Each of the settings is trained in each variant. Both are overrides of `train`.
 settings:
   paper settings: [optimizer=paper_ga, model=paper]
+  all weights searched: [optimizer=paper_ga, model=paper, model.output_layer=searched]
   our defaults: []
 variants:
   all: []

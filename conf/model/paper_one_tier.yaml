@@ -5,4 +5,4 @@ defaults:
 
 scaling: max
 target: beta
-output_layer: searched
+output_layer: solved # a hypothesis: the text does not say so, but its figures fit it

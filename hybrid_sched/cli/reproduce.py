@@ -33,8 +33,10 @@ def run(arguments: Namespace) -> None:
 
     preface = (
         f"Printed figures beside ours, over {len(seeds)} seeds, each with its own suite of "
-        f"{600 * replicates:,} flow shops. Paper settings are those of the experiment named paper. "
-        "Rates and shares are percentages."
+        f"{600 * replicates:,} flow shops. Paper settings are our reading of the text, in which "
+        "the genetic algorithm searches the hidden layers and least squares gives the output "
+        "layers. That is a hypothesis, so the reading with all weights searched stands beside it. "
+        "Each model is that of the last generation. Rates and shares are percentages."
     )
     with claimed(folder):
         if any(file.name != LOCK for file in folder.iterdir()) and not settings["overwrite"]:

@@ -81,7 +81,7 @@ def sections(
         Section(
             "table_8",
             "Table VIII: the reduced model's heuristics",
-            shares,
+            f"{shares} The selector's printed 73.45 is the mean over both halves of the data.",
             selection.tardy_shares(trials, "gupta_8", "reduced"),
         ),
         Section(

@@ -11,7 +11,7 @@ from hybrid_sched.reproduce.study import Trial, outcomes
 
 Trials = Mapping[tuple[str, str], Sequence[Trial]]
 
-SETTINGS = ("paper settings", "our defaults")
+SETTINGS = ("paper settings", "all weights searched", "our defaults")
 HIDDEN_SIZES = (4, 6, 8, 10)
 
 
@@ -22,7 +22,7 @@ def headline(trials: Trials) -> DataFrame:
         ("One tier (Table IV)", "all", "tier1", 88.97, np.nan),
         ("Two tiers (Tables V, VI)", "all", None, 94.10, 18.99),
         ("Without the dominant heuristic (§3.3.3)", "without_best", None, 82.0, 18.99),
-        ("Reduced model (Tables VII, VIII)", "reduced", None, 73.45, 21.06),
+        ("Reduced model (Tables VII, VIII)", "reduced", None, 72.30, 21.06),
     ]:
         rows.append({"model": title, "source": "printed", "hit rate": hits, "tardy": tardy})
         for settings in SETTINGS:

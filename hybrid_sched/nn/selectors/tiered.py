@@ -30,8 +30,8 @@ class OneTierSelector(Selector):
         scaling: See `FeatureScaler`.
         target: `beta` is the paper's cost relative to the worst. `rank` is the algorithm's rank,
             centred on the instance, so that the worst algorithms do not dominate the error.
-        output_layer: `searched` by the optimizer like the hidden layer, as in the paper, or
-            `solved` by least squares for each hidden layer that it tries.
+        output_layer: `searched` by the optimizer like the hidden layer, or `solved` by least
+            squares for each hidden layer that it tries.
     """
 
     takes_doubles = True
