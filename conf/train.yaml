@@ -3,6 +3,9 @@ defaults:
   - data: suite
   - model: two_tier
   - optimizer: ga
+  - callbacks: none
+  - logger: default
+  - trainer: default
   - experiment: two_tier
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
@@ -18,6 +21,7 @@ init_from: null # a zoo name, model file or run folder to train further
 imports: [] # your own modules, which register models
 command: hybrid-sched train # for the model's card; the overrides are added to it
 reports: 20 # times a stage is validated, logged and checkpointed
+keep_best: val/cost # the report that is best by this is saved; null saves the last
 
 hydra:
   output_subdir: null

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from hybrid_sched.env.features import SHOP_FEATURES as SHOP_FEATURES
     from hybrid_sched.env.rollout import rollout as rollout
     from hybrid_sched.errors import InputError as InputError
-    from hybrid_sched.flowshop.dataset.shards import load_dataset as load_dataset
+    from hybrid_sched.flowshop.dataset.stored import load_dataset as load_dataset
     from hybrid_sched.flowshop.features import FEATURES as FEATURES
     from hybrid_sched.flowshop.generator import generate as generate
     from hybrid_sched.flowshop.names import HEURISTICS as HEURISTICS
@@ -54,7 +54,7 @@ _HOMES = {
     "generate_shops": "shop.generator",
     "label": "labelling",
     "list_models": "zoo.catalogue",
-    "load_dataset": "flowshop.dataset.shards",
+    "load_dataset": "flowshop.dataset.stored",
     "load_model": "zoo.storage",
     "load_shops": "planning.shop_files",
     "register_model": "zoo.registry",

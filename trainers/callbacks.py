@@ -1,15 +1,17 @@
-"""A progress bar that counts the optimizer's steps, and checkpoints that are always whole."""
+"""The callbacks of every run: a progress bar, and checkpoints that are always whole."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import torch
 from lightning import Callback, Trainer
+from lightning.pytorch.callbacks import Checkpoint, EarlyStopping
 from lightning.pytorch.plugins import TorchCheckpointIO
 from tqdm import tqdm
 
+from hybrid_sched.errors import choice
 from hybrid_sched.io.files import OwnFiles
 
 
@@ -47,17 +49,48 @@ class Progress(Callback):
         self.on_train_end()
 
 
-class Checkpoint(Callback):
-    """After each epoch, with the settings that it was made under."""
+class Reports(Checkpoint):
+    """After each epoch: note the best weights, end the phase if it is over, and save a checkpoint.
 
-    def __init__(self, path: Path, config: Mapping[str, Any]) -> None:
-        self.path, self.config = path, dict(config)
+    Lightning calls a `Checkpoint` last, so any `EarlyStopping` has had its say by then. Stopping
+    ends only the phase, since a network whose later phases are untrained would be of no use.
+    """
+
+    def __init__(self, path: Path, config: Mapping[str, Any], stored: Mapping[str, Any]) -> None:
+        """`stored` has the other callbacks' states, if the run is resumed."""
+        self.path, self.config, self._stored = path, dict(config), stored
+        self._stoppers: list[tuple[Callback, dict[str, Any]]] = []
+
+    def on_train_start(self, trainer: Trainer, pl_module: Any) -> None:
+        for callback in vars(trainer)["callbacks"]:
+            if isinstance(callback, EarlyStopping):
+                self._stoppers.append((callback, callback.state_dict()))
+            if callback.state_key in self._stored:
+                callback.load_state_dict(self._stored[callback.state_key])
 
     def on_train_epoch_end(self, trainer: Trainer, pl_module: Any) -> None:
+        pl_module.note(trainer.callback_metrics)
+        if trainer.should_stop or pl_module.span.stop == pl_module.plan.steps:
+            pl_module.end_phase()
+            trainer.should_stop, trainer.fit_loop.max_epochs = False, len(pl_module.epochs)
+            for stopper, fresh in self._stoppers:
+                stopper.load_state_dict(fresh)
         trainer.save_checkpoint(self.path, weights_only=False)
 
     def on_save_checkpoint(self, trainer: Trainer, pl_module: Any, checkpoint: Any) -> None:
         checkpoint["config"] = self.config
+
+
+class Monitored(Callback):
+    """Refuses a setting that watches a figure which is never logged, at the first report."""
+
+    def __init__(self, figures: Sequence[str | None]) -> None:
+        self.figures = [name for name in figures if name is not None]
+
+    def on_train_epoch_end(self, trainer: Trainer, pl_module: Any) -> None:
+        logged = [name for name in trainer.callback_metrics if name != "step"]
+        for name in self.figures:
+            choice("figure to watch", name, logged)
 
 
 class WholeFiles(TorchCheckpointIO):

@@ -5,7 +5,6 @@ from hashlib import sha256
 from typing import Any
 
 import torch
-from torch.utils.tensorboard import SummaryWriter
 
 from hybrid_sched.assignment.batch import LoadBatch
 from hybrid_sched.assignment.bounds import best_bound
@@ -51,15 +50,15 @@ class CascadeModule(PhasedModule):
         shares = model.shares(model())
         leader = shares[self.batch.cost(self.batch.loads(shares), objective).argmin()]
         chart = shares_chart(leader.double().cpu().numpy(), loads, problem.ideal_load)
-        writer: SummaryWriter = self.run.logger.experiment
-        writer.add_figure("assignment", chart, self.steps_done, False)
+        for board in self.run.boards:
+            board.add_figure("assignment", chart, self.steps_done, False)
 
 
 class CascadeTask:
     """Creating the task checks its config; calling it does the work."""
 
     def __init__(self, config: Mapping[str, Any], resumed: Mapping[str, Any] | None = None) -> None:
-        self.run = Run(config, resumed)
+        self.run = Run(config, resumed, validates=False)
         self.problem = self.run.data(AssignmentProblem, "data=table1, data=random or data=file")
         jobs, machines = self.problem.times.shape
         self.model = self.run.model(RBFHopfield, jobs=jobs, machines=machines)

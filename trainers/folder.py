@@ -14,6 +14,7 @@ from hybrid_sched.errors import InputError
 
 METRICS, CONFIG = "metrics.json", "config.yaml"
 CHECKPOINT, EVENTS = "checkpoints/last.ckpt", "events.out.tfevents.*"
+CURVES = ("csv/version_*/metrics.csv", "csv/version_*/hparams.yaml")
 
 _SEAL = b"# checksum "
 """It begins the first line, which a cut spares. Folders in the first two layouts have none."""
@@ -29,7 +30,23 @@ def config_bytes(config: Mapping[str, Any]) -> bytes:
 
 
 def stored_config(folder: Path) -> dict[str, Any]:
-    """A run's settings; the checkpoint's copy if their own file is gone. It runs no code."""
+    """A run's settings, in today's layout. It runs no code."""
+    return _upgraded(_as_stored(folder))
+
+
+def _upgraded(config: dict[str, Any]) -> dict[str, Any]:
+    """The first two layouts lack some settings. These are the values that such runs go by."""
+    if "trainer" in config:
+        return config
+    events = {"tensorboard": {"_target_": "hybrid_sched.trainers.tools.EventsLogger"}}
+    config = config | {"keep_best": None, "callbacks": {}, "logger": events, "trainer": {}}
+    if str(config["data"].get("_target_")).endswith("read_scenario"):
+        config["data"] = config["data"] | {"steps": "all"}
+    return config
+
+
+def _as_stored(folder: Path) -> dict[str, Any]:
+    """The checkpoint's copy, if the settings' own file is gone."""
     path = folder / CONFIG
     if not path.is_file():
         if copy := _copy_in_checkpoint(folder):

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 from lightning import LightningModule
-from torch import nn
+from torch import Tensor, nn
 from torch.optim import Optimizer
 from torch.utils.data import DataLoader, TensorDataset
 
@@ -15,6 +15,9 @@ from hybrid_sched.compute import repeatable
 from hybrid_sched.nn.loss import Loss, minimise
 from hybrid_sched.optim import PopulationOptimizer
 from hybrid_sched.optim.plan import Plan
+
+from .best import Best, snapshot
+from .clipping import Clipping
 
 
 class PhasedModule(LightningModule):
@@ -32,6 +35,10 @@ class PhasedModule(LightningModule):
         self.model, self.phases, self.plan, self.seed = model, dict(phases), plan, 0
         self.epochs = [(phase, span) for phase in self.phases for span in plan.spans()]
         self.imports: list[str] = []
+        self.best = Best(None)
+        self.clipping: Clipping | None = None
+        self._skipped = 0  # the steps that this phase gave up by stopping early
+        self._end_of_first: dict[str, Tensor] = {}  # its last weights, for a longer run to go on
         self._losses: dict[str, Loss] = {}
         self._optimizer_states: list[dict[str, Any]] = []
 
@@ -56,6 +63,10 @@ class PhasedModule(LightningModule):
     def after_steps(self) -> None:
         """Called once an epoch's steps are done, to finish or log."""
 
+    def validated(self, phase: str) -> Mapping[str, float]:
+        """The scores on the validation set, as of that `phase`; none if there is no such set."""
+        return {}
+
     def setup(self, stage: str) -> None:
         for name in self.imports:  # each of DDP's processes needs the user's rules too
             import_module(name)
@@ -74,15 +85,28 @@ class PhasedModule(LightningModule):
         torch.manual_seed(self.seed + self.steps_done)  # for any dropout, also after resuming
         if self.phase not in self._losses or self.streams:
             self._losses = {}
-            self._losses[self.phase] = self.loss()
+            with self.in_full_precision():
+                self._losses[self.phase] = self.loss()
         loss = self._losses[self.phase]
         optimizer = self.trainer.optimizers[list(self.phases).index(self.phase)]
         if self.streams and isinstance(optimizer, PopulationOptimizer):
             optimizer.rescore(optimizer.closure(loss))
         with repeatable(self.device):  # each of DDP's processes has a switch of its own
-            figures = minimise(loss, optimizer, self.plan, self.span, self.manual_backward)
+            figures = minimise(loss, optimizer, self.plan, self.span, self.gradients)
         self.report(self.phase, figures)
-        self.after_steps()
+        with self.in_full_precision():
+            self.after_steps()
+            self.report("val", self.validated(self.phase))
+
+    def gradients(self, loss: Tensor) -> None:
+        """Take them, average them among the devices, and clip them."""
+        self.manual_backward(loss)
+        if self.clipping is not None:
+            self.clipping(self.trainer.optimizers[list(self.phases).index(self.phase)])
+
+    def in_full_precision(self) -> torch.autocast:
+        """Mixed precision is for the steps alone, so that scores are those of the saved model."""
+        return torch.autocast(self.device.type, enabled=False)
 
     def report(self, group: str, figures: Mapping[str, float]) -> None:
         """Log against the number of optimizer steps done."""
@@ -90,8 +114,23 @@ class PhasedModule(LightningModule):
         step = {"step": float(self.steps_done)}
         self.log_dict(named | step, on_step=False, on_epoch=True, batch_size=1)
 
+    def note(self, figures: Mapping[str, Any]) -> None:
+        """Keep the weights, if the `figures` of this report are the phase's best so far."""
+        self._skipped = 0
+        self.best.offer(self.model, self.phase, self.steps_done, figures)
+
+    def end_phase(self) -> None:
+        """Skip the rest of the phase, and go back to its best weights."""
+        phase, following = self.phase, self.current_epoch + 1
+        self._skipped = self.plan.steps - self.span.stop
+        self.epochs[following:] = [each for each in self.epochs[following:] if each[0] != phase]
+        if phase == next(iter(self.phases)):
+            self._end_of_first = snapshot(self)
+        self.best.restore(self.model, phase)
+
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        checkpoint["global_step"] = self.steps_done
+        checkpoint["global_step"] = self.steps_done + self._skipped
+        checkpoint["best"], checkpoint["end_of_first"] = self.best.phases, self._end_of_first
 
     def carry_on(self, checkpoint: Mapping[str, Any], done: int, earlier_steps: int) -> None:
         """From a checkpoint, after `done` steps of a run with `earlier_steps` a phase.
@@ -100,11 +139,15 @@ class PhasedModule(LightningModule):
         """
         names, fresh = list(self.phases), {}
         reached = (done - 1) // earlier_steps
+        weights, self.best.phases = checkpoint["state_dict"], dict(checkpoint.get("best", {}))
+        self._end_of_first = checkpoint.get("end_of_first", {})
         if self.plan.steps > earlier_steps:
+            weights, self._end_of_first = self._end_of_first or weights, {}
+            self.best.phases = {k: v for k, v in self.best.phases.items() if k == names[0]}
             later = {id(p) for name in names[1:] for p in self.phases[name].parameters()}
             fresh = {name: p.detach() for name, p in self.named_parameters() if id(p) in later}
             reached, done = 0, min(done, earlier_steps)
-        self.load_state_dict(checkpoint["state_dict"] | fresh)
+        self.load_state_dict(weights | fresh)
         self._optimizer_states = checkpoint["optimizer_states"][: reached + 1]
         self.epochs = [
             (name, span)

@@ -16,9 +16,10 @@ from hybrid_sched.nn.policies.training import TardyShare, tardy_shares
 from hybrid_sched.selection.metrics import Tally
 from hybrid_sched.selection.summaries import policy_summary
 from hybrid_sched.solver import solve
-from hybrid_sched.zoo.cards import write_card
+from hybrid_sched.zoo.cards import own_record, write_card
 
 from .phased import PhasedModule
+from .provenance import fingerprint, record_own_shops
 from .run import Run
 
 SEARCH_STEPS = 100
@@ -51,8 +52,8 @@ class PolicyModule(PhasedModule):
     def loss(self) -> Loss:
         return TardyShare(self.model, self.shops, self.jobs, self.seed)
 
-    def after_steps(self) -> None:
-        self.report("val", self.val.scores(self.model, self.val.table.single_best))
+    def validated(self, phase: str) -> Mapping[str, float]:
+        return self.val.scores(self.model, self.val.table.single_best)
 
 
 class PolicyTask:
@@ -65,12 +66,14 @@ class PolicyTask:
         whole_number("batch_jobs", config["batch_jobs"], most=10**7)
         self.data = self.run.data(SuiteSplits, "data=suite")
         if self.data.dataset is not None:
-            raise InputError("A policy needs no labels, and draws its own shops. Drop data.path=.")
+            raise InputError(
+                "A policy needs no labels, and draws shops like those itself. Drop data.path=."
+            )
         self.model = self.run.model(DispatchPolicy)
 
     def __call__(self) -> float:
         """Train, test and save. Returns the share of tardy jobs on the validation set."""
-        with self.run.started():
+        with self.run.started(fingerprint(self.data)):
             return self._train()
 
     def _train(self) -> float:
@@ -81,18 +84,21 @@ class PolicyTask:
             Baselines(shops[split], self.data.algorithms, run.device) for split in ("val", "test")
         )
         lines = [f"val/{name}" for name in CURVES]
-        run.logger.experiment.add_custom_scalars_multilinechart(lines, "val", "tardy share")
+        for board in run.boards:
+            board.add_custom_scalars_multilinechart(lines, "val", "tardy share")
         run.fit(PolicyModule(model, run, shops["train"], val), watch="val/cost")
         model.trained.fill_(True)
 
         single_best = val.table.single_best
         scores = {"val": val.scores(model, single_best), "test": test.scores(model, single_best)}
         baseline, counts = val.table.algorithms[single_best], {s: len(shops[s]) for s in shops}
+        earlier = own_record(model)
         write_card(
             model, run.config["command"], self.data.settings, counts, baseline, scores["test"]
         )
+        record_own_shops(model, self.data, earlier)
         metrics = {f"{split}/{k}": v for split in scores for k, v in scores[split].items()}
         run.finish(model, metrics | {"single_best": baseline})
         print(policy_summary(scores["test"], f"Test set, {counts['test']:,} flow shops", baseline))
-        print(f"\nSaved in {run.folder}")
+        print(run.closing_words)
         return metrics["val/cost"]

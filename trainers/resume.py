@@ -10,7 +10,8 @@ from hybrid_sched.optim.plan import Plan
 from .folder import flattened, stored_checkpoint
 
 _FREE = ("out", "overwrite", "command", "fingerprint", "imports")
-_FILES = ("data.path", "data.features", "data.costs")
+_FREE_SECTIONS = ("logger.", "callbacks.", "trainer.max_time", "trainer.profiler")
+_FILES = ("data.path", "data.features", "data.costs", "data.groups", "data.feature_costs")
 """These may move, since the fingerprint vouches for what they hold."""
 
 _LENGTHS = ("optimizer.generations", "optimizer.steps")
@@ -29,7 +30,8 @@ def check_unchanged(old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
         value, now = before.get(key), after.get(key)
         longer = key in _LENGTHS and isinstance(now, int) and value and now > value
         moved = key in _FILES and value and now and "fingerprint" in before
-        if now != value and not (longer or moved or key in _FREE):
+        free = key in _FREE or key.startswith(_FREE_SECTIONS)
+        if now != value and not (longer or moved or free):
             raise InputError(
                 f"The run has {key}={value}, not {now}. Resuming may only make it longer. "
                 "For other settings, start a new run, perhaps with init_from=."

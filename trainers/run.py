@@ -1,22 +1,20 @@
 """One training run: the settings that every task shares, its Trainer and its folder."""
 
 import json
-import logging
 import reprlib
 import signal
-import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
-from lightning import Trainer
-from lightning.fabric.plugins.environments.lightning import LightningEnvironment
-from lightning.pytorch.loggers import TensorBoardLogger
-from lightning.pytorch.strategies import DDPStrategy
+from lightning.pytorch.callbacks import EarlyStopping
+from lightning.pytorch.loggers import Logger, TensorBoardLogger
 from torch import nn
 from torch.optim import Optimizer
+from torch.utils.tensorboard import SummaryWriter
 
 from hybrid_sched.compute import one_thread, repeatable, resolve_device
 from hybrid_sched.errors import InputError, seed_number, whole_number
@@ -29,24 +27,13 @@ from hybrid_sched.zoo.registry import describe
 from hybrid_sched.zoo.storage import RUN_MODEL as MODEL
 from hybrid_sched.zoo.storage import model_bytes
 
-from .callbacks import Checkpoint, Progress, WholeFiles
-from .folder import CHECKPOINT, CONFIG, EVENTS, METRICS, config_bytes
+from .best import Best, snapshot
+from .callbacks import Monitored, Progress, Reports, WholeFiles
+from .folder import CHECKPOINT, CONFIG, CURVES, EVENTS, METRICS, config_bytes, stored_checkpoint
+from .hyperparameters import log_hyperparameters
 from .phased import PhasedModule
-from .resume import check_unchanged, reached
-
-
-@contextmanager
-def section(name: str) -> Iterator[None]:
-    """Blame a part of the config for whatever rejects its settings."""
-    try:
-        yield
-    except (ValueError, TypeError) as error:
-        raise InputError(f"In the {name} settings: {error}") from error
-
-
-class _EventsOnly(TensorBoardLogger):
-    def save(self) -> None:
-        """Lightning would also write the settings, which `CONFIG` has, to a file of its own."""
+from .resume import Reached, check_unchanged, reached
+from .tools import Tools, quiet_lightning, section
 
 
 class Run:
@@ -55,6 +42,7 @@ class Run:
     Args:
         resumed: The settings in the run's folder, if it is to go on.
         shares_data: Whether the task can share its data among several devices.
+        validates: Whether it has a validation set, by which `keep_best` can choose.
     """
 
     def __init__(
@@ -62,6 +50,7 @@ class Run:
         config: Mapping[str, Any],
         resumed: Mapping[str, Any] | None,
         shares_data: bool = False,
+        validates: bool = True,
     ) -> None:
         self.config, self.resumed, self.steps_done = dict(config), resumed, 0
         self.device = resolve_device(config["device"])
@@ -71,24 +60,27 @@ class Run:
             self.plan = Plan.of(config["optimizer"], reports)
             trial = _tried(self.plan)
         self.evolves = isinstance(trial, PopulationOptimizer)
-        if self.plan.decay and "lr" not in trial.defaults:
-            raise InputError("optimizer.decay lowers a learning rate, and this optimizer has none.")
-        self.devices = whole_number("devices", config.get("devices", 1), most=64)
-        if self.devices > 1 and (self.evolves or not shares_data):
-            raise InputError(
-                f"devices={self.devices} is for training a selector on shops, or a shop's policy, "
-                "by gradients, as with optimizer=adam. These settings use one device."
-            )
-        if self.devices > 1 and isinstance(trial, torch.optim.LBFGS):
-            raise InputError("L-BFGS steers by the whole loss, so it uses one device.")
-        if self.device.type == "cuda":
-            resolve_device(f"cuda:{(self.device.index or 0) + self.devices - 1}")
+        self.tools = Tools(config, self.device)
+        self._check_optimizer(trial, shares_data)
+        self._best, self._kept = Best(config["keep_best"] if validates else None), ""
         self.folder = Path(config["out"])
         if self.folder.exists() and not self.folder.is_dir():
             raise InputError(f"out={self.folder} is a file. Give a folder.")
         self._files = OwnFiles(overwrite=not resumed and config["overwrite"])
-        self._check_free()
-        self.logger = _EventsOnly(self.folder, name="", version="", default_hp_metric=False)
+        self._reached: Reached | None = None
+        self._loggers: list[Logger] = []
+        if self.tools.leads:
+            self._check_free()
+
+    @property
+    def boards(self) -> list[SummaryWriter]:
+        """TensorBoard's writers, for charts. There are none if no logger is TensorBoard's."""
+        return [each.experiment for each in self._loggers if isinstance(each, TensorBoardLogger)]
+
+    @property
+    def closing_words(self) -> str:
+        """Which weights were saved, and where."""
+        return f"\n{self._kept}Saved in {self.folder}"
 
     def data[Data](self, kind: type[Data], choices: str) -> Data:
         """What the `data` settings describe, which must be of that kind."""
@@ -134,80 +126,130 @@ class Run:
 
         A `fingerprint` of data that is read from files must be the same when the run resumes.
         """
-        self._reached = None
         if fingerprint is not None:
             self.config["fingerprint"] = fingerprint
-        with claimed(self.folder):
-            self._check_free()  # another run may have come and gone since the first check
-            if self.resumed:
-                if self.resumed.get("fingerprint", fingerprint) != fingerprint:
-                    raise InputError("The data has changed since this run began. Start a new run.")
-                check_unchanged(self.resumed, self.config)
-                self._reached = reached(self.folder, self.resumed, self.config)
-            else:
-                for pattern in (CHECKPOINT, METRICS, EVENTS):
-                    for stale in self.folder.glob(pattern):
-                        self._files.remove(stale)
-            remove_partial(self.folder)
-            remove_partial((self.folder / CHECKPOINT).parent)
-            self._write(CONFIG, config_bytes(self.config))
-            with repeatable(self.device):
-                yield
+        with self._leading() if self.tools.leads else self._following(), repeatable(self.device):
+            yield
 
     def fit(self, module: PhasedModule, watch: str) -> None:
-        """Train, with the figure named `watch` beside the progress bar."""
+        """Train, with the figure named `watch` beside the progress bar, and keep the best."""
         module.seed, self.steps_done = self.seed, len(module.phases) * module.plan.steps
         imports = self.config["imports"]
         module.imports = imports if isinstance(imports, list) else [imports]
+        module.best, module.clipping = self._best, self.tools.clipping
+        start = snapshot(module.model)
         if self._reached is not None:
             module.carry_on(*self._reached)
-        if not module.epochs:
-            return
-        first, cuda = self.device.index or 0, self.device.type == "cuda"
-        together = DDPStrategy(start_method="spawn", find_unused_parameters=True)
-        with _quiet_lightning(), _interruptible(), one_thread():
-            trainer = Trainer(
-                accelerator=self.device.type,
-                devices=list(range(first, first + self.devices)) if cuda else self.devices,
-                strategy=together if self.devices > 1 else "auto",
-                max_epochs=len(module.epochs),
-                logger=self.logger,
-                callbacks=[Progress(watch), Checkpoint(self.folder / CHECKPOINT, self.config)],
-                plugins=[
-                    WholeFiles(self._files),
-                    LightningEnvironment(),  # a Slurm job is one run, too
-                ],
-                enable_checkpointing=False,
-                enable_progress_bar=False,
-                enable_model_summary=False,
-                use_distributed_sampler=False,
-                log_every_n_steps=1,
-                num_sanity_val_steps=0,
-                reload_dataloaders_every_n_epochs=1,
-            )
-            trainer.fit(module)
+        if module.epochs:
+            self._train(module, watch)
+        if self._best.figure is not None and self.tools.leads:
+            self._kept = self._choose(module, start)
 
     def finish(self, model: nn.Module, metrics: dict[str, Any]) -> None:
-        """Leave the model and its scores, and give TensorBoard the hyperparameters."""
+        """Leave the model and its scores, and give the loggers the hyperparameters."""
         self._write(MODEL, model_bytes(model))
         self._write(METRICS, json.dumps(metrics, indent=2).encode() + b"\n")
-        settings = {"name": self.config["name"], "seed": self.seed} | {
-            f"{group}/{key}": value
-            for group in ("model", "optimizer", "data", "algorithm")
-            for key, value in self.config.get(group, {}).items()
-            if isinstance(value, int | float | str) and key != "_target_"
-        }
-        scores = {
-            name: value for name, value in sorted(metrics.items()) if isinstance(value, float)
-        }
-        self.logger.log_hyperparams(settings, scores, step=self.steps_done)
-        self.logger.finalize("success")
+        with quiet_lightning():
+            for logger in self._loggers if self.tools.leads else ():
+                log_hyperparameters(logger, self.config, metrics, self.steps_done)
+                logger.finalize("success")
+
+    @contextmanager
+    def _leading(self) -> Iterator[None]:
+        with claimed(self.folder):
+            self._check_free()  # another run may have come and gone since the first check
+            if self.resumed:
+                self._resume(self.resumed)
+            else:
+                self._remove_stale()
+            remove_partial(self.folder)
+            remove_partial((self.folder / CHECKPOINT).parent)
+            self._write(CONFIG, config_bytes(self.config))
+            self._loggers = self.tools.loggers(self.folder)
+            yield
+
+    @contextmanager
+    def _following(self) -> Iterator[None]:
+        """A further node reads the run's folder to resume. What it writes or prints is dropped."""
+        if self.resumed:
+            self._resume(self.resumed)
+        with TemporaryDirectory() as scratch, redirect_stdout(None):
+            self.folder = Path(scratch)
+            self._loggers = self.tools.loggers(self.folder)
+            yield
+
+    def _resume(self, stored: Mapping[str, Any]) -> None:
+        fingerprint = self.config.get("fingerprint")
+        if stored.get("fingerprint", fingerprint) != fingerprint:
+            raise InputError("The data has changed since this run began. Start a new run.")
+        check_unchanged(stored, self.config)
+        self._reached = reached(self.folder, stored, self.config)
+
+    def _remove_stale(self) -> None:
+        for pattern in (CHECKPOINT, METRICS, EVENTS, *CURVES):
+            for stale in list(self.folder.glob(pattern)):
+                self._files.remove(stale)
+                if pattern in CURVES:
+                    with suppress(OSError):  # it holds something else too
+                        stale.parent.rmdir()
+
+    def _train(self, module: PhasedModule, watch: str) -> None:
+        theirs = self.tools.callbacks
+        monitors = [each.monitor for each in theirs if isinstance(each, EarlyStopping)]
+        states = self._reached.checkpoint.get("callbacks", {}) if self._reached else {}
+        callbacks = [
+            Progress(watch),
+            Monitored([self._best.figure, *monitors]),
+            *theirs,
+            Reports(self.folder / CHECKPOINT, self.config, states),
+        ]
+        with quiet_lightning(), _interruptible(), one_thread():
+            self.tools.trainer(
+                len(module.epochs),
+                [WholeFiles(self._files)],
+                logger=self._loggers or False,
+                callbacks=callbacks,
+                default_root_dir=self.folder,
+            ).fit(module)
+
+    def _choose(self, module: PhasedModule, start: Mapping[str, Any]) -> str:
+        """Go back to the weights of `init_from` if they validate better, and say which are kept."""
+        last = list(module.phases)[-1]
+        # Under DDP, only the checkpoint tells this process what the others found.
+        best = (stored_checkpoint(self.folder) or {}).get("best", {}).get(last)
+        if best is None:
+            return ""
+        if self.config["init_from"] is not None:
+            trained = snapshot(module.model)
+            module.model.load_state_dict(start)
+            figures = {f"val/{name}": value for name, value in module.validated(last).items()}
+            # Lightning logs figures in single precision, and a tie goes to the trained weights.
+            if float(torch.tensor(self._best.loss(figures))) < best["loss"]:
+                return f"Training did not improve {self._best.figure}, so the model is unchanged.\n"
+            module.model.load_state_dict(trained)
+        step = f"{module.plan.unit.removesuffix('s')} {best['step']:,}"
+        return f"The weights are those of {step}, the best by {self._best.figure}.\n"
+
+    def _check_optimizer(self, trial: Optimizer, shares_data: bool) -> None:
+        if self.plan.decay and "lr" not in trial.defaults:
+            raise InputError("optimizer.decay lowers a learning rate, and this optimizer has none.")
+        if self.tools.clipping is not None and self.evolves:
+            raise InputError("This optimizer takes no gradients, so there are none to clip.")
+        if self.tools.processes > 1 and (self.evolves or not shares_data):
+            raise InputError(
+                "Several devices or nodes are for training a selector on shops, or a shop's "
+                "policy, by gradients, as with optimizer=adam. These settings use one device."
+            )
+        if self.tools.processes > 1 and isinstance(trial, torch.optim.LBFGS):
+            raise InputError("L-BFGS steers by the whole loss, so it uses one device.")
+        if self.device.type == "cuda":
+            resolve_device(f"cuda:{(self.device.index or 0) + self.tools.devices - 1}")
 
     def _write(self, name: str, content: bytes) -> None:
         self._files.write(self.folder / name, content)
 
     def _check_free(self) -> None:
-        own = (MODEL, METRICS, CONFIG, CHECKPOINT, EVENTS)
+        own = (MODEL, METRICS, CONFIG, CHECKPOINT, EVENTS, *CURVES)
         taken = [file.name for pattern in own for file in self.folder.glob(pattern)]
         if taken and not (self.resumed or self._files.overwrite):
             raise InputError(
@@ -239,17 +281,3 @@ def _interruptible() -> Iterator[None]:
     except SystemExit:
         signal.signal(signal.SIGINT, handler)
         raise KeyboardInterrupt from None
-
-
-@contextmanager
-def _quiet_lightning() -> Iterator[None]:
-    """Hide Lightning's hardware notes and tips, which do not apply to one whole batch."""
-    logger = logging.getLogger("lightning.pytorch")
-    level = logger.level
-    logger.setLevel(logging.WARNING)
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="lightning")
-            yield
-    finally:
-        logger.setLevel(level)

@@ -1,6 +1,5 @@
 """Training and testing a selector for flow shops, or for general ones."""
 
-import json
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,9 +14,10 @@ from hybrid_sched.plot.picks import picks_chart
 from hybrid_sched.selection.metrics import Tally, score
 from hybrid_sched.selection.sketch import sketch
 from hybrid_sched.selection.summaries import rules_summary, summary
-from hybrid_sched.zoo.cards import card_of, write_card
+from hybrid_sched.zoo.cards import card_of, own_record, write_card
 
 from .phased import PhasedModule
+from .provenance import fingerprint, record_own_shops
 from .run import Run
 
 Splits = SuiteSplits | LabelledMix
@@ -41,9 +41,10 @@ class SelectorModule(PhasedModule):
     def after_steps(self) -> None:
         if self.trainer.world_size > 1:  # solved weights must follow from all the rows
             self.model.objective(self.phase, self._table).finish()
+
+    def validated(self, phase: str) -> Mapping[str, float]:
         table = self.data.tables()["val"]
-        picks = self.model.picks(table.features, self.phase).cpu()
-        self.report("val", score(table, picks, self.single_best))
+        return score(table, self.model.picks(table.features, phase).cpu(), self.single_best)
 
 
 class SelectorTask:
@@ -57,8 +58,7 @@ class SelectorTask:
 
     def __call__(self) -> float:
         """Train, test and save. Returns the mean cost on the validation set."""
-        stored = self.data.dataset is not None
-        with self.run.started(json.dumps(self.data.settings) if stored else None):
+        with self.run.started(fingerprint(self.data)):
             return self._train()
 
     def _train(self) -> float:
@@ -79,18 +79,21 @@ class SelectorTask:
                 seen = sketch(table.features, seen) if split == "train" else seen
         test, baseline = tallies["test"], model.algorithms[single_best]
         chart = picks_chart(model.algorithms, *test.by_algorithm())
-        run.logger.experiment.add_figure("test/picks", chart, close=False)
+        for board in run.boards:
+            board.add_figure("test/picks", chart, close=False)
         counts = {split: tally.count for split, tally in tallies.items()}
+        earlier = own_record(model)
         write_card(
             model, run.config["command"], data.settings, counts, baseline, test.scores(), seen
         )
+        record_own_shops(model, data, earlier)
         metrics = {f"{s}/{k}": v for s, tally in tallies.items() for k, v in tally.scores().items()}
         run.finish(model, metrics | {"single_best": baseline})
         if model.for_general_shops:
             print(rules_summary(test.scores(), f"Test set, {test.count:,} shops", baseline))
         else:
             print(summary(test.scores(), f"Test set, {test.count:,} flow shops", baseline))
-        print(f"\nSaved in {run.folder}")
+        print(run.closing_words)
         return metrics["val/cost"]
 
     def _adapt(self) -> int:

@@ -17,10 +17,12 @@ from hybrid_sched.nn.loss import step_seed
 from hybrid_sched.optim.plan import Plan
 from hybrid_sched.selection.metrics import relative_cost
 from hybrid_sched.selection.summaries import kinds_summary
-from hybrid_sched.zoo.cards import write_policy_card
+from hybrid_sched.zoo.cards import own_record, write_policy_card
 
 from .phased import PhasedModule
-from .run import Run, section
+from .provenance import fingerprint, record_own_shops
+from .run import Run
+from .tools import section
 
 CURVES = ("cost", "single_best_cost", "oracle_cost", "search_cost")
 
@@ -54,13 +56,17 @@ class ShopPolicyModule(PhasedModule):
                 self.data,
                 number,
                 self.seed,
-                self.manual_backward,
+                self.gradients,
             )
         named = {f"train/{name}": value for name, value in figures.items()}
         self.log_dict(named | {"step": step + 1.0}, on_step=True, on_epoch=False, batch_size=1)
 
     def validation_step(self, _: int) -> None:
-        self.report("val", _figures(self.val.scores(self.val.costs(self.model, self.device))))
+        with self.in_full_precision():
+            self.report("val", self.validated(self.phase))
+
+    def validated(self, phase: str) -> Mapping[str, float]:
+        return _figures(self.val.scores(self.val.costs(self.model, self.device)))
 
 
 class ShopPolicyTask:
@@ -77,7 +83,7 @@ class ShopPolicyTask:
 
     def __call__(self) -> float:
         """Train, test and save. Returns the validation cost, as a share of the best rule's."""
-        with self.run.started():
+        with self.run.started(fingerprint(self.data)):
             return self._train()
 
     def _train(self) -> float:
@@ -85,7 +91,8 @@ class ShopPolicyTask:
         print("Running the rules and the search, to compare with", file=sys.stderr)
         val = Comparison(self.data.fixed("val"), run.device)
         charts = {name: ["Multiline", [f"val/{name}/{c}" for c in CURVES]] for name in val.kinds}
-        run.logger.experiment.add_custom_scalars({"val": charts})
+        for board in run.boards:
+            board.add_custom_scalars({"val": charts})
         run.fit(ShopPolicyModule(model, run.plan, self.algorithm, self.data, val), watch="val/cost")
 
         test = Comparison(self.data.fixed("test"), run.device)
@@ -93,13 +100,15 @@ class ShopPolicyTask:
             split: shops.scores(shops.costs(model, run.device))
             for split, shops in {"val": val, "test": test}.items()
         }
+        earlier = own_record(model)
         write_policy_card(model, run.config["command"], self.data.settings, scores["test"])
+        record_own_shops(model, self.data, earlier)
         metrics = {
             f"{split}/{k}": v for split in scores for k, v in _figures(scores[split]).items()
         }
         run.finish(model, metrics)
         print(kinds_summary(scores["test"], "Test set"))
-        print(f"\nSaved in {run.folder}")
+        print(run.closing_words)
         return metrics["val/cost"]
 
 

@@ -44,7 +44,7 @@ class TabularTask:
     """Creating the task checks its config and reads the tables; calling it does the work."""
 
     def __init__(self, config: Mapping[str, Any], resumed: Mapping[str, Any] | None = None) -> None:
-        self.run = Run(config, resumed)
+        self.run = Run(config, resumed, validates=False)
         if config["init_from"] is not None:
             raise InputError("init_from= may have seen the rows that test it, so tables refuse it.")
         self.data = self.run.data(FoldedTable, "data=tables or data=aslib")

@@ -6,6 +6,7 @@ defaults:
   - override /optimizer: adam
 
 task: hybrid_sched.trainers.cascade.CascadeTask
+keep_best: null # the model itself holds the best assignment seen
 
 model:
   objective: balance

@@ -6,3 +6,4 @@ defaults:
   - override /optimizer: adamw
 
 task: hybrid_sched.trainers.tabular.TabularTask
+keep_best: null # the saved model is fitted to all the rows

@@ -19,22 +19,32 @@ from hydra.errors import HydraException, MissingConfigException, OverrideParseEx
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
+from hybrid_sched.cli.own_shops import with_own_shops
 from hybrid_sched.cli.trust import check_code_is_named
 from hybrid_sched.errors import InputError, unknown
 
 Settings = dict[str, Any]
 
 _PACKAGE = "hybrid_sched.conf"
-_PATH_KEYS = ("out", "data.path", "data.features", "data.costs", "init_from")
+_PATH_KEYS = (
+    *("out", "init_from", "data.path"),
+    *("data.features", "data.costs", "data.groups", "data.feature_costs"),
+)
+_TOOLS = ("callbacks", "logger")
+"""Groups that a resumed run may choose again, since they do not decide what is trained."""
+
 _LITERAL_KEYS = ("data.decimal", "data.separator", "executor.address")
 _TASK_KEYS = {"PolicyTask": ["batch_jobs"], "ShopPolicyTask": ["algorithm"]}
 """Settings that only one task reads, and that its experiment brings."""
+
+# A config writes ${if:${init_from},0.001,0.01} for a setting that differs when fine-tuning.
+OmegaConf.register_new_resolver("if", lambda given, yes, no: yes if given else no, replace=True)
 
 
 def quote_paths(overrides: Sequence[str], config_dir: Path | None = None) -> list[str]:
     """Overrides in which Hydra takes paths literally, and also searches `config_dir`."""
     quoted = []
-    for override in overrides:
+    for override in with_own_shops(overrides):
         key, equals, value = override.partition("=")
         if not equals and not key.startswith("~"):
             raise InputError(f"Expected key=value, not {override!r}.")
@@ -42,7 +52,12 @@ def quote_paths(overrides: Sequence[str], config_dir: Path | None = None) -> lis
             raise InputError(f"{key}= needs a path.")
         if key in _PATH_KEYS:
             value = str(Path(value).expanduser())
-        quoted.append(f"{key}={_literal(value)}" if key in _PATH_KEYS + _LITERAL_KEYS else override)
+        if key.startswith("data.read."):  # any of the reader's settings, taken as typed
+            quoted.append(f"++{key}={_literal(value)}")
+        elif key in _PATH_KEYS + _LITERAL_KEYS:
+            quoted.append(f"{key}={_literal(value)}")
+        else:
+            quoted.append(override)
     if config_dir is not None:
         if not config_dir.is_dir():
             raise InputError(f"--config-dir {config_dir} is not a folder.")
@@ -63,18 +78,23 @@ def compose(name: str, overrides: Sequence[str]) -> Settings:
 def resumed(name: str, earlier: Settings, overrides: Sequence[str]) -> Settings:
     """A run's settings under further overrides. With a choice of group, they must be complete."""
     if any(
-        re.match(r"(experiment|data|model|optimizer|algorithm|hydra.searchpath)=", o)
+        re.match(r"(experiment|data|model|optimizer|algorithm|trainer|hydra.searchpath)=", o)
         for o in overrides
     ):
         return compose(name, overrides)
-    config = OmegaConf.create(earlier)
+    chosen = {group: w for w in overrides if (group := w.partition("=")[0]) in _TOOLS}
+    overrides = [word for word in overrides if word not in chosen.values()]
+    config = OmegaConf.create(earlier | {g: compose(name, [w])[g] for g, w in chosen.items()})
     OmegaConf.set_struct(config, True)
     with _hydra(name, []):
         parsed = OverridesParser.create().parse_overrides(list(overrides))
         for change in parsed:
             if change.is_sweep_override():
                 raise InputError("resume= goes on with one run, so give each setting one value.")
-            OmegaConf.update(config, change.key_or_group, change.value(), merge=False)
+            adds = change.is_add() or change.is_force_add()
+            OmegaConf.update(
+                config, change.key_or_group, change.value(), merge=False, force_add=adds
+            )
         settings = cast(Settings, OmegaConf.to_container(config))
     check_code_is_named(settings, [change.key_or_group for change in parsed])
     added = [word for word in overrides if word.startswith(("optimizer.gen", "optimizer.steps"))]
@@ -87,8 +107,12 @@ def as_yaml(settings: Settings) -> str:
 
 def sweep(
     name: str, overrides: Sequence[str], task: Callable[[Settings], Callable[[], float]]
-) -> None:
-    """Run `task(settings)()` for each combination, once `task` has accepted them all."""
+) -> tuple[Path, list[list[str]]]:
+    """Run `task(settings)()` for each combination, once `task` has accepted them all.
+
+    Returns:
+        The sweep's folder, and the overrides of the run in each numbered subfolder.
+    """
     with _hydra(name, overrides):
         parsed = OverridesParser.create().parse_overrides(list(overrides))
         (grid,) = BasicSweeper.split_arguments(parsed, max_batch_size=None)
@@ -99,16 +123,22 @@ def sweep(
     def job(config: DictConfig) -> float:
         current = HydraConfig.get()
         print(f"\nRun {current.job.num}: {' '.join(current.overrides.task)}")
-        return task(_plain(name, config) | {"out": str(folder / str(current.job.num))})()
+        config.out = _escaped(folder / str(current.job.num))  # a logger's settings may refer to it
+        return task(_plain(name, config))()
 
     with _hydra(name, overrides) as launcher:
         launcher.multirun(name, job, [*overrides, f"hydra.sweep.dir={_literal(folder)}"])
+    return folder, grid
+
+
+def _escaped(text: object) -> str:
+    """With `${` escaped for OmegaConf."""
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", str(text))
 
 
 def _literal(text: object) -> str:
-    """Quoted for Hydra's grammar, and with `${` escaped for OmegaConf."""
-    plain = re.sub(r"(\\*)\$\{", r"\1\1\\${", str(text))
-    return QuotedString(plain, Quote.single).with_quotes()
+    """Quoted for Hydra's grammar too."""
+    return QuotedString(_escaped(text), Quote.single).with_quotes()
 
 
 def _plain(name: str, config: DictConfig) -> Settings:
@@ -144,7 +174,9 @@ def _as_typed(config: DictConfig) -> Iterator[str]:
     """The overrides that decide what is trained, with paths unquoted again."""
     for word in HydraConfig.get().overrides.task:
         key = word.partition("=")[0]
-        if key not in ("out", "overwrite", "command"):
+        if key.startswith("++data.read."):
+            yield f"{key[2:]}={OmegaConf.select(config, key[2:])}"
+        elif key not in ("out", "overwrite", "command"):
             yield (
                 f"{key}={OmegaConf.select(config, key)}"
                 if key in _PATH_KEYS + _LITERAL_KEYS
@@ -190,6 +222,7 @@ def _keys_near(key: str, name: str, overrides: Sequence[str]) -> list[str]:
         item
         for item in overrides
         if re.match(r"(experiment|data|model|optimizer|algorithm|executor|hydra.searchpath)=", item)
+        or item.partition("=")[0] in _TOOLS
     ]
     node, prefix = hydra.compose(name, groups), ""
     for part in key.split(".")[:-1]:

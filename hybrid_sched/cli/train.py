@@ -55,7 +55,9 @@ def run(arguments: Namespace) -> None:
             raise InputError("resume= goes on with one run in its own folder: drop -m and out=.")
         settings["out"] = str(folder)
     elif arguments.multirun and not arguments.cfg:
-        config.sweep("train", overrides, _task)
+        from hybrid_sched.cli.sweeps import report_sweep
+
+        report_sweep(*config.sweep("train", overrides, _task))
         return
     else:
         settings = config.compose("train", overrides)

@@ -6,6 +6,8 @@ from collections.abc import Collection, Mapping
 from importlib.resources import files
 from typing import Any
 
+import yaml
+
 from hybrid_sched.errors import InputError
 
 _TORCH_OPTIMIZER = re.compile(r"torch\.optim\.[A-Z][A-Za-z]*")
@@ -30,6 +32,7 @@ def check_code_is_named(settings: Mapping[str, Any], typed: Collection[str]) -> 
         from_torch = group == "optimizer" and _TORCH_OPTIMIZER.fullmatch(target)
         if not (from_torch or target in _shipped(group, name)):
             foreign[key] = target
+    foreign |= _foreign_tools(settings)
     if modules := settings["imports"]:
         listed = modules if isinstance(modules, list) else [modules]
         foreign["imports"] = f"[{','.join(map(str, listed))}]"
@@ -39,6 +42,20 @@ def check_code_is_named(settings: Mapping[str, Any], typed: Collection[str]) -> 
         raise InputError(
             f"This run names code that is not hybrid_sched's. If you trust it, add: {shown}"
         )
+
+
+def _foreign_tools(settings: Mapping[str, Any]) -> dict[str, str]:
+    """A logger must be just as we ship it, since its arguments say where it writes."""
+    foreign = {}
+    for group in ("logger", "callbacks"):
+        configs = (files("hybrid_sched.conf") / group).iterdir()
+        ours = [e for c in configs for e in yaml.safe_load(c.read_bytes()).values()]
+        for name, entry in (settings.get(group) or {}).items():
+            target = str(entry.get("_target_")) if isinstance(entry, Mapping) else None
+            harmless = group == "callbacks" and target in _shipped(group, "_target_")
+            if target is not None and not (harmless or entry in ours):
+                foreign[f"{group}.{name}._target_"] = target
+    return foreign
 
 
 def _shipped(group: str, key: str) -> list[str]:

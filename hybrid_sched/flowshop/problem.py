@@ -106,6 +106,23 @@ class FlowShopProblem:
         return read_flow_shop(cls, source, settings | {"machines": machines})
 
     @classmethod
+    def from_shop(cls, shop: Shop) -> Self:
+        """The reverse of `as_shop`, as for the shops that `load_shops` gives.
+
+        Args:
+            shop: One machine before identical ones.
+
+        Returns:
+            The same problem, for the heuristics and their selectors.
+
+        Raises:
+            InputError: If it has what only a `Shop` can hold, such as release dates.
+        """
+        from hybrid_sched.planning.special_cases import as_two_stages
+
+        return as_two_stages(cls, shop)
+
+    @classmethod
     def from_ticks(cls, ticks: Integers, machines: Integers) -> list[Self]:
         """Many shops, unchecked, from whole `ticks` [shops, 3, jobs] and `machines` [shops]."""
         times = ticks.astype(np.float64)

@@ -128,10 +128,12 @@ def _fill(book: Any, sheet: Any, page: Page, rows: range) -> None:
 def _csv_column(cells: Sequence[Cell]) -> list[str]:
     if any(isinstance(cell, datetime) and cell.second for cell in cells):
         cells = [str(cell) if isinstance(cell, datetime) else cell for cell in cells]
-    return [
-        f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else as_text(cell)
-        for cell in cells
-    ]
+    return [inert(cell) if isinstance(cell, str) else as_text(cell) for cell in cells]
+
+
+def inert(text: str) -> str:
+    """For a CSV cell: with an apostrophe in front, if a spreadsheet would take it for a formula."""
+    return f"'{text}" if _FORMULA.match(text) else text
 
 
 def _not_rich(text: str) -> str:

@@ -21,7 +21,7 @@ from hybrid_sched.io.cells import (
 from hybrid_sched.io.header_row import Wanted, count_wanted, header_row
 from hybrid_sched.io.headings import matches
 
-_WORKBOOKS = ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"
+WORKBOOKS = ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"
 _TOTAL = re.compile(
     r"((grand |sub-? ?)?(totals?|sum|summe|somme|totale|totaal|average|avg|mean|Σ|∑)"
     r"( (time|hours|minutes|load|work|jobs|orders|result|general|général|(per|of|for) .+))?"
@@ -136,7 +136,7 @@ def read_grids(
         raise InputError(f"{path} is past the limit of {MAX_BYTES // 10**6} MB.")
     if path.suffix.lower() == ".numbers":
         raise InputError(f"{path}: {path.suffix} files are not read. Save it as xlsx or CSV.")
-    if path.suffix.lower() in _WORKBOOKS:
+    if path.suffix.lower() in WORKBOOKS:
         from hybrid_sched.io.workbooks import read_sheets
 
         return read_sheets(path, None if sheet is None else str(sheet), **options)

@@ -1,7 +1,7 @@
 """A policy's costs on fixed shops, beside the dispatch rules' and the search's."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import Tensor, nn
@@ -10,6 +10,9 @@ from hybrid_sched.env.costs import policy_costs, rule_costs
 from hybrid_sched.learning.mix import Batch
 from hybrid_sched.shop.rule_names import DISPATCH_RULES
 from hybrid_sched.solver import solve
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 SEARCH_STEPS = 20
 """The search's work on each shop: about a fiftieth of a second."""
@@ -50,12 +53,12 @@ class Comparison:
             } | {column: float(values.mean()) for column, values in columns.items()}
         return scores
 
-    def csv(self, costs: Mapping[str, Tensor]) -> str:
+    def frame(self, costs: Mapping[str, Tensor]) -> "DataFrame":
         """A row for each shop."""
         import pandas as pd
 
         frames = {name: pd.DataFrame(self._columns(name, costs[name])) for name in self.kinds}
-        return pd.concat(frames, names=["kind", "instance"]).to_csv()
+        return pd.concat(frames, names=["kind", "instance"])
 
     def _columns(self, name: str, cost: Tensor) -> dict[str, Tensor]:
         rules = self._rules[name]

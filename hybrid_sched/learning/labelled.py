@@ -11,7 +11,8 @@ from hybrid_sched.env.batches import as_problems
 from hybrid_sched.env.features import SHOP_FEATURES
 from hybrid_sched.errors import whole_number
 from hybrid_sched.labelling import features, label
-from hybrid_sched.learning.mix import SPLITS, Batch, ShopMix
+from hybrid_sched.learning.mix import Batch, ShopMix
+from hybrid_sched.planning.own_shops import SPLITS
 from hybrid_sched.selection.table import SelectionTable
 from hybrid_sched.shop.model import Shop
 from hybrid_sched.shop.result import Problem
@@ -68,7 +69,7 @@ class LabelledMix(ShopMix):
     """
 
     algorithms, feature_names = DISPATCH_RULES, SHOP_FEATURES
-    dataset, windows = None, 1
+    windows = 1
 
     def __init__(self, train: int = 4000, **mix: Any) -> None:
         super().__init__(**mix)
@@ -78,7 +79,8 @@ class LabelledMix(ShopMix):
     def tables(self, device: Device = "cpu") -> dict[str, SelectionTable]:
         """Each split's, labelled on that `device` at the first call."""
         for split in () if self._tables else SPLITS:
-            batches = self._training() if split == "train" else self.fixed(split).values()
+            drawn = split == "train" and self.own is None
+            batches = self._drawn() if drawn else self.fixed(split).values()
             self._tables[split] = table_of(batches, self.algorithms, device)
         return self._tables
 
@@ -90,7 +92,7 @@ class LabelledMix(ShopMix):
         """All the training shops are in memory, so every `number` gives them all."""
         return self.tables()["train"]
 
-    def _training(self) -> Iterator[Batch]:
+    def _drawn(self) -> Iterator[Batch]:
         numbers, missing = count(), self._train
         while missing > 0:
             batch = self.batch(next(numbers), BATCH_OPERATIONS)

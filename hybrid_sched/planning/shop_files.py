@@ -49,7 +49,7 @@ def load_shops(path: PathLike, format: str | None = None) -> list[Shop]:
         InputError: If the file is missing, too large or not in that format.
     """
     file, formats = Path(path).expanduser(), {"jsonl": _json_lines} | FORMATS
-    if format is None and not _is_json_lines(file):
+    if format is None and not is_json_lines(file):
         raise InputError(
             f"Give the format= of {file}: {', '.join(formats)}. For a spreadsheet of jobs, use "
             "Shop.read or solve shop, with no index=."
@@ -62,7 +62,7 @@ def load_shops(path: PathLike, format: str | None = None) -> list[Shop]:
 
 def read_shop(path: Any, format: str | None, index: int | None, settings: dict[str, Any]) -> Shop:
     """The shop in a plant's tables; or the one shop in a file of shops, or the one at `index`."""
-    listing = isinstance(path, str | os.PathLike) and _is_json_lines(Path(path))
+    listing = isinstance(path, str | os.PathLike) and is_json_lines(Path(path))
     if format is None and index is None and not listing:
         from hybrid_sched.planning.reader import read_plant
 
@@ -79,7 +79,7 @@ def read_shop(path: Any, format: str | None, index: int | None, settings: dict[s
     return shops[whole_number("index", index or 0, least=0, most=len(shops) - 1)]
 
 
-def _is_json_lines(path: Path) -> bool:
+def is_json_lines(path: Path) -> bool:
     return ".jsonl" in map(str.lower, path.suffixes)
 
 

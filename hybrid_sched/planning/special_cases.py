@@ -30,7 +30,11 @@ def read_flow_shop[Problem](
     create: Callable[..., Problem], tables: Any, settings: Mapping[str, Any]
 ) -> Problem:
     """`create` is `FlowShopProblem`, which lies in a layer above this one."""
-    shop = read_plant(tables, "flowshop", settings)
+    return as_two_stages(create, read_plant(tables, "flowshop", settings))
+
+
+def as_two_stages[Problem](create: Callable[..., Problem], shop: Shop) -> Problem:
+    """The `shop` as a `FlowShopProblem`, in its own unit of time."""
     beyond = list(_beyond_both(shop))
     first, second = shop.stages[0], shop.stages[-1]
     if len(shop.stages) != 2:

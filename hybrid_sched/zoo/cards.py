@@ -5,7 +5,7 @@ from typing import Any
 
 from torch import nn
 
-from hybrid_sched.io.text import text_table
+from hybrid_sched.io.text import printable, text_table
 from hybrid_sched.nn import DispatchPolicy
 from hybrid_sched.selection.metrics import relative_cost
 from hybrid_sched.selection.summaries import (
@@ -45,6 +45,11 @@ def write_policy_card(
     vars(model)["card"] = {"command": command, "data": dict(data), "kinds": dict(test_scores)}
 
 
+def own_record(model: nn.Module) -> str:
+    """Which of a user's shops the model was trained on; see `OwnShops.record`."""
+    return str(card_of(model).get("own_shops", ""))
+
+
 def card_of(model: nn.Module) -> dict[str, Any]:
     """The model's card; empty if it has none."""
     return getattr(model, "card", {})
@@ -59,16 +64,16 @@ def card_text(model: nn.Module) -> str:
         counts, scores, baseline = card["instances"], card["scores"], card["single_best"]
         if "rows" in counts:
             table = table_summary(scores, counts["rows"], baseline, **card["data"])
-        elif "kinds" in card["data"]:
-            lines += _kinds_of_data(card["data"])
+        elif getattr(model, "for_general_shops", False):
+            lines += _general_data(card["data"])
             table = rules_summary(scores, f"Test set, {counts['test']:,} shops", baseline)
         else:
-            lines.append(f"Data: {counts['train']:,} generated flow shops; {_pairs(card['data'])}")
+            lines.append(_flow_shop_data(card["data"], counts["train"]))
             render = policy_summary if isinstance(model, DispatchPolicy) else summary
             table = render(scores, f"Test set, {counts['test']:,} flow shops", baseline)
         lines += [f"Retrain: {card['command']}", "", table]
     if "kinds" in card:
-        lines += _kinds_of_data(card["data"])
+        lines += _general_data(card["data"])
         lines += [f"Retrain: {card['command']}", "", kinds_summary(card["kinds"], "Test set")]
     return "\n".join(lines)
 
@@ -102,7 +107,20 @@ def _headline(card: Mapping[str, Any]) -> list[str]:
     return [hits, cost, ""]
 
 
-def _kinds_of_data(data: Mapping[str, Any]) -> list[str]:
+def _flow_shop_data(data: Mapping[str, Any], count: int) -> str:
+    if "source" in data:
+        return _own_data(data)
+    return f"Data: {count:,} generated flow shops; {_pairs(data)}"
+
+
+def _own_data(data: Mapping[str, Any]) -> str:
+    rest = {key: value for key, value in data.items() if key not in ("source", "shops")}
+    return f"Data: {data['shops']:,} shops from {printable(data['source'])}; {_pairs(rest)}"
+
+
+def _general_data(data: Mapping[str, Any]) -> list[str]:
+    if "source" in data:
+        return [_own_data(data)]
     kinds = [f"  {name}: {_pairs(kind)}" for name, kind in data["kinds"].items()]
     return [f"Data: generated shops of these kinds, with seed={data['seed']}", *kinds]
 

@@ -1,7 +1,7 @@
 """Flow shops as tables for selectors, split for training."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 from typing import Any
@@ -12,22 +12,27 @@ from torch import Tensor
 
 from hybrid_sched.compute import Device
 from hybrid_sched.errors import InputError, seed_number, whole_number
+from hybrid_sched.flowshop.dataset.batches import known_labels
 from hybrid_sched.flowshop.dataset.off_grid import off_grid_shops
-from hybrid_sched.flowshop.dataset.shards import Recipe, load_dataset
+from hybrid_sched.flowshop.dataset.shards import Recipe
+from hybrid_sched.flowshop.dataset.sources import open_source
+from hybrid_sched.flowshop.dataset.stored import Dataset
 from hybrid_sched.flowshop.features import FEATURES, features
 from hybrid_sched.flowshop.generator import Suite
 from hybrid_sched.flowshop.heuristics import MAX_JOBS, label, parse
 from hybrid_sched.flowshop.names import HEURISTICS
 from hybrid_sched.flowshop.problem import FlowShopProblem
 from hybrid_sched.flowshop.profile import PROFILE
+from hybrid_sched.planning.own_shops import SHARES, OwnShops
 from hybrid_sched.selection.table import SelectionTable
+from hybrid_sched.shop.model import Shop
 
 WINDOW_SHARDS = 20
 """The shards of a dataset that training holds in memory at once."""
 
 
 def labelled_table(
-    shops: Sequence[FlowShopProblem],
+    shops: Sequence[FlowShopProblem | Shop],
     heuristics: Iterable[str] = HEURISTICS,
     device: Device = "cpu",
     feature_names: Sequence[str] = FEATURES,
@@ -36,7 +41,7 @@ def labelled_table(
     """Make a table for training a selector: the shops' features, and their shares of tardy jobs.
 
     Args:
-        shops: The flow shops.
+        shops: The flow shops, which may be `Shop`s of that form, as `load_shops` gives them.
         heuristics: The names of those to choose among.
         device: Where they run.
         feature_names: `FEATURES` or `PROFILE`.
@@ -49,21 +54,25 @@ def labelled_table(
         InputError: If a name is unknown, or a shop has unequal weights or over 5,000 jobs.
     """
     names = tuple(map(str, parse(heuristics)))
+    problems = [FlowShopProblem.from_shop(s) if isinstance(s, Shop) else s for s in shops]
     if tardy is not None and set(names) <= set(HEURISTICS):
         tardy = tardy[:, [HEURISTICS.index(name) for name in names]]
     else:
-        tardy = label(shops, names, device).cpu()
-    jobs = torch.tensor([len(shop.jobs) for shop in shops], dtype=torch.float64)
-    inputs = features(shops, feature_names)
+        tardy = label(problems, names, device).cpu()
+    jobs = torch.tensor([len(shop.jobs) for shop in problems], dtype=torch.float64)
+    inputs = features(problems, feature_names)
     return SelectionTable(inputs, tardy / jobs[:, None], tuple(feature_names), names)
 
 
 class SuiteSplits:
     """A suite: odd replicates train, even ones test, and a separate draw validates.
 
-    Creating it checks the settings. The suite is generated, or with a `path` streamed from there.
+    Creating it checks the settings. The suite is generated, or streamed from the dataset at
+    `path`. If that holds a user's own shops, those are split at random and none is generated.
 
     Args:
+        read: The settings for reading a user's job files.
+        split: The shares of their shops to train, validate and test on.
         profile: Whether the features are `PROFILE`, and not the paper's.
         longer: Further numbers of jobs, for training shops only.
         varied: Pairs of a count and a most jobs, for further training shops off the grid.
@@ -84,12 +93,19 @@ class SuiteSplits:
         varied: Sequence[Sequence[int]] = (),
         correlated: Sequence[Sequence[int]] = (),
         varied_machines: int = 24,
+        read: Mapping[str, Any] | None = None,
+        split: Sequence[float] = SHARES,
         **suite: Any,
     ) -> None:
         self.suite, self.seed = Suite(**suite), seed_number("seed", seed)
-        self.dataset = None if path is None else load_dataset(path)
+        source = None if path is None else open_source(path, read)
+        self.own = source if isinstance(source, OwnShops) else None
+        self.dataset = source if isinstance(source, Dataset) else None
+        if self.own is not None:
+            self._shares, self.sides = list(split), self.own.split(split, self.seed)
         if self.dataset is not None:
             recipe, usual = self.dataset.recipe, Recipe(Suite(), 0, 10).settings
+            assert isinstance(recipe, Recipe)
             for name, value in Recipe(self.suite, seed, replicates).settings.items():
                 # Each experiment has its own usual number of replicates.
                 if (
@@ -117,6 +133,8 @@ class SuiteSplits:
     @property
     def settings(self) -> dict[str, Any]:
         """Those that decide the shops."""
+        if self.own is not None:
+            return self.own.about | {"seed": self.seed, "split": self._shares}
         own = Recipe(self.suite, self.seed, self.replicates).settings
         off_grid = {"varied": self.varied}
         if self.correlated:  # a stored run's fingerprint is made from these settings
@@ -125,6 +143,8 @@ class SuiteSplits:
 
     def shops(self) -> dict[str, list[FlowShopProblem]]:
         """`train`, `val` and `test`, each in the generator's order. A dataset's are left out."""
+        if self.own is not None:
+            return {name: list(self.own.take(places).shops) for name, places in self.sides.items()}
         count, shops = self.replicates, []
         if self.dataset is None:
             shops = self.suite.draw(count, np.random.default_rng(self.seed))
@@ -145,7 +165,8 @@ class SuiteSplits:
         if not self._tables:
             splits, first = self.shops(), 0
             every = [shop for shops in splits.values() for shop in shops]
-            table = labelled_table(every, self.algorithms, device, self.feature_names)
+            names = self.algorithms, device, self.feature_names
+            table = labelled_table(every, *names, known_labels(every))
             for split, shops in splits.items():
                 self._tables[split] = table.rows(slice(first, first := first + len(shops)))
         return self._tables
@@ -153,8 +174,9 @@ class SuiteSplits:
     def parts(self, split: str, numbers: slice = slice(None)) -> Iterator[SelectionTable]:
         """A split a piece at a time: those of a dataset's shards, then whatever was generated."""
         if self.dataset is not None and split != "val":
-            stored = map(self.dataset.shard, range(self.dataset.recipe.shards)[numbers])
-            for shops, tardy, trains in stored:
+            recipe = Recipe(self.suite, self.seed, self.replicates)
+            for number in range(recipe.shards)[numbers]:
+                (shops, tardy), trains = self.dataset.shard(number), recipe.trains(number)
                 rows = trains if split == "train" else ~trains
                 if chosen := list(compress(shops, rows.tolist())):
                     names = self.algorithms, "cpu", self.feature_names

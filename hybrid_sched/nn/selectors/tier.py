@@ -65,7 +65,16 @@ class TierError(Loss):
         return self.population_loss(self._own_weights())[0]
 
     def population_loss(self, weights: dict[str, Tensor]) -> Tensor:
-        """Each member's error: the variance of its residuals plus their squared mean."""
+        """Each member's error."""
+        with self._exactly():
+            return self._error(weights)
+
+    def _exactly(self) -> torch.autocast:
+        """The error is a small difference of moments, which mixed precision would drown."""
+        return torch.autocast(self._mean.device.type, enabled=False)
+
+    def _error(self, weights: dict[str, Tensor]) -> Tensor:
+        """The variance of the residuals plus their squared mean."""
         mean, covariance, cross = self._moments(weights, self._targets)
         output = weights["tier.output.weight"].mT
         offset = (output * mean).sum(dim=1) + weights["tier.output.bias"] - self._mean
@@ -109,14 +118,15 @@ class SolvedTierError(TierError):
         ]
         self._leading = directions.T @ self._targets
 
-    def population_loss(self, weights: dict[str, Tensor]) -> Tensor:
+    def _error(self, weights: dict[str, Tensor]) -> Tensor:
         _, covariance, cross = self._moments(weights, self._leading)
         return self._variance - (self._solve(covariance, cross) * cross).sum(dim=(1, 2))
 
     @torch.no_grad()
     def finish(self) -> None:
-        mean, covariance, cross = self._moments(self._own_weights(), self._targets)
-        output = self._solve(covariance, cross)[0]
+        with self._exactly():
+            mean, covariance, cross = self._moments(self._own_weights(), self._targets)
+            output = self._solve(covariance, cross)[0]
         self.tier.output.weight.copy_(output.T)
         self.tier.output.bias.copy_(self._mean - (output * mean[0]).sum(dim=0))
 

@@ -14,7 +14,7 @@ from hybrid_sched.io.table import Table, as_table, fitting_grid, read_grids
 from hybrid_sched.planning.settings import Settings, listed
 from hybrid_sched.planning.tables.vocabulary import OF_JOBS, OF_OPERATIONS, OF_SHEETS, SHEETS
 
-_TEXT_FILES = (".csv", ".tsv", ".txt")
+TEXT_FILES = (".csv", ".tsv", ".txt")
 _MOST_NAMES = 20
 """Of the columns that the settings name, this many are enough to find the header by."""
 
@@ -73,7 +73,7 @@ class Book:
             parts = [(str(name), part) for name, part in source.items() if part is not None]
         elif isinstance(source, str | os.PathLike) and Path(source).expanduser().is_dir():
             files = sorted(Path(source).expanduser().iterdir())
-            files = [path for path in files if path.suffix.lower() in _TEXT_FILES]
+            files = [path for path in files if path.suffix.lower() in TEXT_FILES]
             parts = [(path.stem, path) for path in files if key(path.stem) in SHEETS]
             self._passed_over = [path.name for path in files if key(path.stem) not in SHEETS]
         else:

@@ -1,0 +1,2 @@
+tensorboard:
+  _target_: hybrid_sched.trainers.tools.EventsLogger

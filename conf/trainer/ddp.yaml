@@ -1,0 +1,6 @@
+# @package _global_
+defaults:
+  - default@trainer
+
+device: cuda
+devices: 2

@@ -1,0 +1,1 @@
+"""What `evaluate` does: scoring one model, or comparing several models and methods."""
