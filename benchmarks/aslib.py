@@ -1,5 +1,8 @@
 """tabular_selector beside a random forest and ASF, on each scenario's own folds.
 
+All get every feature, and pay nothing for them. Each is timed over the ten folds on all the cores,
+without start-up. The last columns are for `hybrid-sched train experiment=aslib` as it comes.
+
 Usage: python benchmarks/aslib.py FOLDER_OF_PUBLIC_DATA
 """
 
@@ -17,7 +20,9 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.impute import SimpleImputer
 from timing import train
 
+import hybrid_sched as hs
 from hybrid_sched.budget import cores
+from hybrid_sched.nn.selectors.validation import held_out_picks
 from hybrid_sched.selection.aslib import read_scenario
 from hybrid_sched.selection.metrics import score
 
@@ -46,7 +51,7 @@ def one_fold(peer, x, costs, test, seed):
 
 
 def theirs(peer, folder, seed):
-    start, data = time.perf_counter(), read_scenario(folder)
+    data, start = read_scenario(folder, steps="all"), time.perf_counter()
     x, costs, fold = data.table.features.numpy(), data.table.costs.numpy(), data.fold.numpy()
     tasks = (delayed(one_fold)(peer, x, costs, fold == k, seed) for k in np.unique(fold))
     picks = torch.from_numpy(np.hstack(Parallel(cores())(tasks)))
@@ -55,15 +60,27 @@ def theirs(peer, folder, seed):
 
 
 def ours(folder, seed):
-    took, metrics = train("experiment=aslib", f"data.path={folder}", f"seed={seed}")
-    return metrics["test/gap_closed"], took
+    data, start = read_scenario(folder, steps="all"), time.perf_counter()
+    torch.manual_seed(seed)
+    names = {"algorithms": data.table.algorithms, "feature_names": data.table.feature_names}
+    model = hs.create_model("tabular_selector", **names)
+    folds = [data.fold == number for number in data.fold.unique()]
+    picks = torch.cat(held_out_picks(model, data.table, folds, model.plan, seed), dim=1)
+    gap = score(data.table.rows(data.fold.argsort(stable=True)), *picks)["gap_closed"]
+    return gap, time.perf_counter() - start
 
 
 if __name__ == "__main__":
-    print("| Scenario | `tabular_selector` | Random forest | ASF |\n" + "| --- " * 4 + "|")
+    titles = "`tabular_selector` | Random forest | ASF | Standard PAR10 | Its gap closed | Command"
+    print(f"| Scenario | {titles} |\n" + "| --- " * 7 + "|")
     rivals, rows = (ours, partial(theirs, forest), partial(theirs, asf)), []
-    for folder in sorted(path.parent for path in Path(sys.argv[1]).glob("aslib/*/cv.arff")):
+    folders = sorted(path.parent for path in Path(sys.argv[1]).glob("aslib/*/cv.arff"))
+    for rival in rivals:  # so that imports and the workers' start are not timed
+        rival(folders[1], 0)
+    for folder in folders:
         rows.append(np.mean([[rival(folder, seed) for rival in rivals] for seed in SEEDS], axis=0))
-        cells = (f"{gap:.2f} in {took:.0f} s |" for gap, took in rows[-1])
-        print(f"| {folder.name} |", *cells, flush=True)
-    print("| Mean |", *(f"{gap:.3f} |" for gap, _ in np.mean(rows, axis=0)))
+        cells = (f"{gap:.2f} in {took:.1f} s |" for gap, took in rows[-1])
+        took, metrics = train("experiment=aslib", f"data.path={folder}")
+        standard = f"{metrics['standard/cost']:,.5g} | {metrics['standard/gap_closed']:.2f}"
+        print(f"| {folder.name} |", *cells, f"{standard} | {took:.0f} s |", flush=True)
+    print("| Mean |", *(f"{gap:.3f} in {took:.1f} s |" for gap, took in np.mean(rows, axis=0)))

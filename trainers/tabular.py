@@ -11,7 +11,7 @@ from hybrid_sched.nn import Selector
 from hybrid_sched.nn.loss import Loss
 from hybrid_sched.nn.selectors.validation import held_out_picks
 from hybrid_sched.optim.plan import Plan
-from hybrid_sched.selection.metrics import gap_interval, score
+from hybrid_sched.selection.metrics import score
 from hybrid_sched.selection.summaries import table_summary
 from hybrid_sched.selection.table import SelectionTable
 from hybrid_sched.selection.tasks import FoldedTable
@@ -22,6 +22,8 @@ from .run import Run
 
 QUARTER_SEED = 0x9E3779B9
 """Unlike any `data.seed` that is typed, so that the validation rows are no fold."""
+
+_SIGNED = ("cost", "single_best_cost", "oracle_cost")
 
 
 class TableModule(PhasedModule):
@@ -58,32 +60,39 @@ class TabularTask:
 
     def _train(self) -> float:
         run, model, table = self.run, self.model.to(self.run.device), self.data.table
-        folds = [self.data.fold == number for number in self.data.fold.unique()]
-        quarter = (
-            torch.randperm(len(table), generator=torch.Generator().manual_seed(QUARTER_SEED)) % 4
-            == 0
-        )
+        data, folds = self.data, [self.data.fold == number for number in self.data.fold.unique()]
+        random = torch.Generator().manual_seed(QUARTER_SEED)
+        groups = int(data.group.max()) + 1
+        quarter = (torch.randperm(groups, generator=random) % 4 == 0)[data.group]
         print(f"Cross-validating on {len(folds)} folds", file=sys.stderr)
         *tested, validated = held_out_picks(model, table, [*folds, quarter], run.plan, run.seed)
-        pooled = table.rows(torch.cat([fold.nonzero()[:, 0] for fold in folds]))
-        picks = torch.cat(tested, dim=1)
-        test, val = score(pooled, *picks), score(table.rows(quarter), *validated)
-        test["gap_closed_low"], test["gap_closed_high"] = gap_interval(pooled, *picks)
+        in_order = torch.cat([fold.nonzero()[:, 0] for fold in folds]).argsort()
+        picks, single_best = torch.cat(tested, dim=1)[:, in_order]
+        splits = {
+            "test": self._as_given(data.scores(picks, single_best, interval=True)),
+            "val": self._as_given(data.rows(quarter).scores(*validated)),
+        }
+        about = {"folds": len(folds), "maximize": data.maximize, "groups": groups}
+        if data.standard is not None:
+            splits["standard"] = self._as_given(data.standard_scores(picks))
 
         model.adapt(table.to(run.device), run.seed)
         run.fit(TableModule(model, run.plan, table), watch="train/gap_closed")
         model.trained.fill_(True)
-        shown, baseline = self._as_given(test), table.algorithms[table.single_best]
-        about: dict[str, Any] = {"folds": len(folds), "maximize": self.data.maximize}
-        write_card(model, run.config["command"], about, {"rows": len(table)}, baseline, shown)
-        splits = {"test": shown, "val": self._as_given(val)}
+        baseline, card = (
+            table.algorithms[table.single_best],
+            about | {"standard": splits.get("standard")},
+        )
+        write_card(
+            model, run.config["command"], card, {"rows": len(table)}, baseline, splits["test"]
+        )
         metrics = {f"{s}/{k}": v for s, scores in splits.items() for k, v in scores.items()}
-        run.finish(model, metrics | {"single_best": baseline, "maximize": self.data.maximize})
-        print(table_summary(shown, len(table), baseline, **about))
+        run.finish(model, metrics | {"single_best": baseline} | about)
+        print(table_summary(splits["test"], len(table), baseline, card))
         print(f"\nFitted to all the rows, and saved in {run.folder}")
-        return val["cost"]
+        return self._as_given(splits["val"])["cost"]
 
     def _as_given(self, scores: Mapping[str, float]) -> dict[str, float]:
-        """With the user's own sign."""
+        """With the user's own sign; and applied to that, with ours again."""
         sign = -1 if self.data.maximize else 1
-        return {k: sign * v if k.endswith("cost") else v for k, v in scores.items()}
+        return {k: sign * v if k in _SIGNED else v for k, v in scores.items()}

@@ -1,4 +1,4 @@
 name: tabular_selector
-members: 8
+members: 4
 hidden: 64
-trees: 100
+trees: 240

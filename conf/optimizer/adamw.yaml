@@ -1,7 +1,8 @@
-# For the tabular networks, which train on minibatches.
+# For networks that train on minibatches.
 _target_: torch.optim.AdamW
-steps: 600
-lr: 0.003
+# Under init_from, the first of each pair holds: fine-tuning takes a few small steps.
+steps: ${if:${init_from},120,600}
+lr: ${if:${init_from},0.001,0.003}
 weight_decay: 0.1
 fused: true
 decay: false # true lowers lr to 0 on a cosine

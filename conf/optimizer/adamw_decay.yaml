@@ -3,7 +3,7 @@ defaults:
   - adamw
   - _self_
 
-steps: 20000
-lr: 0.01
+steps: ${if:${init_from},120,20000}
+lr: ${if:${init_from},0.0001,0.01}
 weight_decay: 0.03
 decay: true

@@ -44,7 +44,7 @@ def run(arguments: Namespace) -> None:
     model = find_model(arguments.model)
     if not isinstance(model, Selector):
         raise InputError(f"{arguments.model} is not a selector.")
-    features = Columns.read(arguments.file, "features", model.feature_names, **settings)
+    features = Columns.for_model(arguments.file, model.feature_names, **settings)
     picks = {"id": features.ids, "algorithm": model.select(features)}
     if target is None:
         print(as_csv(picks).decode("utf-8-sig"), end="")

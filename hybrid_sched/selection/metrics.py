@@ -55,11 +55,15 @@ def score(table: SelectionTable, picks: Tensor, single_best: int | Tensor) -> di
     return tally.scores()
 
 
-def gap_interval(table: SelectionTable, picks: Tensor, single_best: Tensor) -> list[float]:
-    """A 95% interval for `gap_closed`, by drawing the instances again with replacement."""
+def gap_interval(
+    table: SelectionTable, cost: Tensor, single_best: Tensor, group: Tensor
+) -> list[float]:
+    """A 95% interval for `gap_closed`, by drawing the groups of rows again with replacement."""
     single, random = table.cost_of(single_best), torch.Generator().manual_seed(0)
-    savings = torch.stack([single - table.cost_of(picks), single - table.costs.amin(dim=1)], dim=1)
-    draws = (torch.randint(len(table), (len(table),), generator=random) for _ in range(RESAMPLES))
+    savings = torch.stack([single - cost, single - table.costs.amin(dim=1)], dim=1)
+    count = int(group.max()) + 1
+    savings = savings.new_zeros(count, 2).index_add_(0, group, savings)
+    draws = (torch.randint(count, (count,), generator=random) for _ in range(RESAMPLES))
     gain, gap = torch.stack([savings[rows].sum(dim=0) for rows in draws]).T
     closed = torch.where(gap > 0, gain / gap, 0)
     return closed.quantile(closed.new_tensor([0.025, 0.975])).tolist()

@@ -52,9 +52,14 @@ def kinds_summary(scores: Mapping[str, Mapping[str, Any]], title: str) -> str:
 
 
 def table_summary(
-    scores: Mapping[str, float], rows: int, single_best: str, folds: int, maximize: bool
+    scores: Mapping[str, float], rows: int, single_best: str, about: Mapping[str, Any]
 ) -> str:
-    """Cross-validated scores on a user's table, with what they do and do not show."""
+    """Cross-validated scores on a user's table, with what they do and do not show.
+
+    Args:
+        about: The card's `data`: its `folds`, `maximize`, and any `groups` and `standard` scores.
+    """
+    folds, maximize = about["folds"], about["maximize"]
     titles = [f"{rows:,} rows, {folds} folds", "Mean score" if maximize else "Mean cost"]
     gap, low, high = (scores[f"gap_closed{end}"] for end in ("", "_low", "_high"))
     if gap <= 0:
@@ -64,7 +69,22 @@ def table_summary(
     else:
         verdict = "The selector beats the single best."
     table = _table(titles, _rows("Selector", scores, single_best), "{:,.6g}")
-    return f"{table}\n\nGap closed: {gap:.2f} (95% interval {low:.2f} to {high:.2f}).\n{verdict}"
+    lines = [table, "", f"Gap closed: {gap:.2f} (95% interval {low:.2f} to {high:.2f}).", verdict]
+    if about.get("groups", rows) < rows:
+        lines.append(
+            f"The rows form {about['groups']:,} groups, each kept in one fold, so the scores are "
+            "for groups that it has not seen. data.groups=none splits them."
+        )
+    if "feature_cost" in scores:
+        lines.append(f"Its figure allows {scores['feature_cost']:,.6g} a row for the features.")
+    if standard := about.get("standard"):
+        lines.append(
+            f"By ASlib's rules, which charge it for the features: {standard['cost']:,.6g}, beside "
+            f"{standard['single_best_cost']:,.6g} for the single best and "
+            f"{standard['oracle_cost']:,.6g} for the best of all. "
+            f"Gap closed: {standard['gap_closed']:.2f}."
+        )
+    return "\n".join(lines)
 
 
 def _rows(name: str, scores: Mapping[str, float], single_best: str) -> list[Row]:

@@ -63,7 +63,7 @@ def card_text(model: nn.Module) -> str:
     if "scores" in card:
         counts, scores, baseline = card["instances"], card["scores"], card["single_best"]
         if "rows" in counts:
-            table = table_summary(scores, counts["rows"], baseline, **card["data"])
+            table = table_summary(scores, counts["rows"], baseline, card["data"])
         elif getattr(model, "for_general_shops", False):
             lines += _general_data(card["data"])
             table = rules_summary(scores, f"Test set, {counts['test']:,} shops", baseline)

@@ -104,7 +104,9 @@ def test_the_frozen_suite_is_read_as_it_is(cli):
     given = [hs.FlowShopProblem(r["stage1"], r["stage2"], r["due"], r["machines"]) for r in records]
     expected = labelled_table(given, ["all-edd-skip"]).costs[:, 0]
     assert pd.read_csv("costs.csv")["all-edd-skip"].tolist() == pytest.approx(expected.tolist())
-    assert torch.equal(labelled_table(hs.load_shops("some.jsonl")).costs, labelled_table(given).costs)
+    assert torch.equal(
+        labelled_table(hs.load_shops("some.jsonl")).costs, labelled_table(given).costs
+    )
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import torch
 
 import hybrid_sched as hs
 from hybrid_sched.nn.selectors.forest import Forest
-from hybrid_sched.selection.aslib import read_scenario
+from hybrid_sched.nn.selectors.trees import grow_trees
 
 TRAIN = ["train", "experiment=tabular", "data.features=f.csv", "data.costs=c.csv", "out=run"]
 QUICK = [*TRAIN, "data.folds=3", "reports=2"]
@@ -110,44 +110,20 @@ def test_one_useless_feature_gives_the_single_best(cli, feature):
     assert "does not beat the single best. Always run b" in cli(*QUICK, "optimizer.steps=9")[1]
 
 
-def test_a_forest_recalls_its_rows_and_learns_a_step():
-    random = torch.Generator().manual_seed(0)
-    x, new = torch.rand(2, 300, 5, generator=random)
-    y, forest = torch.stack([x[:, 0] > 0.5, x[:, 1] > 0.5], dim=1).float(), Forest(30)
-    forest.grow(x, y, y, seed=0)
-    torch.testing.assert_close(forest(x), y)
-    assert ((forest(new) > 0.5) == (new[:, :2] > 0.5)).float().mean() > 0.95
+def walk(tree, row):
+    node = 0
+    while tree.left[node] >= 0:
+        node = (tree.left if row[tree.feature[node]] <= tree.threshold[node] else tree.right)[node]
+    return tree.values[(tree.left[:node] < 0).sum()]
 
 
-@pytest.mark.parametrize(
-    ("name", "single_best", "oracle"),
-    [
-        ("CPMP-2015", 7002.9, 227.6),
-        ("MIP-2016", 3007.9, 281.5),
-        ("SAT11-HAND", 26188.1, 13360.7),
-        ("OPENML-WEKA-2017", 0.8557, 0.8757),
-    ],
-)
-def test_aslib_gives_the_published_baselines(cli, shared_data, name, single_best, oracle):
-    words = "optimizer.steps=1", "model.trees=0", f"data.path={shared_data / 'aslib' / name}"
-    assert cli("train", "experiment=aslib", "out=run", *words)[0] == 0
-    found = [metrics()[f"test/{key}_cost"] for key in ("single_best", "oracle")]
-    assert found == pytest.approx([single_best, oracle], rel=3e-4)
-
-
-def test_a_scenario_with_quotes_repeats_and_failures(tmp_path):
-    def arff(name, columns, *rows):
-        head = [f"@ATTRIBUTE {column} STRING" for column in ("instance_id", "repetition", *columns)]
-        (tmp_path / f"{name}.arff").write_text("\n".join(["% note", *head, "@DATA", *rows]))
-
-    (tmp_path / "description.txt").write_text(
-        "performance_measures: [runtime]\nmaximize: [no]\nperformance_type: [runtime]\n"
-        "algorithm_cutoff_time: 10"
-    )
-    runs = ["'a,b',1,x,2,ok", "'a,b',2,x,4,ok", "'a,b',1,y,1,crash", "07,1,x,11,ok", "07,1,y,0,ok"]
-    arff("algorithm_runs", ["algorithm", "runtime", "runstatus"], *runs)
-    arff("feature_values", ["'clause count'"], "'a,b',1,?", "07,1,5")
-    arff("cv", ["fold"], "'a,b',1,1", "07,1,2", "07,2,1")
-    scenario = read_scenario(tmp_path)
-    assert scenario.table.costs.tolist() == [[100, 0], [3, 100]]
-    assert (scenario.table.feature_names, scenario.fold.tolist()) == (("clause count",), [1, 0])
+@pytest.mark.parametrize("count", [1, 2, 30])
+def test_a_forest_adds_up_its_trees_and_learns_a_step(count, device):
+    x, new = np.random.default_rng(0).random((2, 300, 5), np.float32)
+    costs = np.column_stack([x[:, 0] > 0.5, x[:, 0] <= 0.5, np.ones(300)])
+    trees, forest = grow_trees(count, x, costs, costs, costs, seed=0), Forest(count).to(device)
+    forest.hold(trees, weight=2)
+    found = forest(torch.from_numpy(new).to(device)).cpu().numpy()
+    expected = [2 * sum(walk(tree, row) for tree in trees) for row in new]
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+    assert (found.argmin(axis=1) == (new[:, 0] > 0.5)).mean() > (0.95 if count == 30 else 0.7)

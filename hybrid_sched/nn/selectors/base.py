@@ -1,7 +1,9 @@
 """What every selector has: its algorithms, a way to be trained, and `select`."""
 
 from collections.abc import Callable, Iterable, Iterator
+from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from typing import Any, ClassVar, Self
 
@@ -18,13 +20,19 @@ from hybrid_sched.labelling import features
 from hybrid_sched.nn.loss import Loss, minimise
 from hybrid_sched.optim import GeneticAlgorithm
 from hybrid_sched.optim.plan import Plan
-from hybrid_sched.selection.columns import Columns
+from hybrid_sched.selection.columns import Columns, opened
 from hybrid_sched.selection.sketch import sketch
 from hybrid_sched.selection.table import SelectionTable
 from hybrid_sched.selection.tasks import joined
 
 _ROWS = 2048
 """Scored at once, which bounds the memory."""
+
+ROWS_A_TUNING_STEP, FEWEST_TUNING_STEPS = 8, 10
+"""With more steps than this, fine-tuning began to learn a few hundred shops by heart."""
+
+TRIAL_FOLDS = 3
+"""The parts of a table that are held out in turn, to see whether training further pays."""
 
 
 class Selector(nn.Module):
@@ -41,11 +49,13 @@ class Selector(nn.Module):
     Attributes:
         settings: The arguments that rebuild the model, as plain values.
         plan: How `fit` and `fit_table` train it, unless told otherwise.
+        tuning_rate: Adam's learning rate for fine-tuning a trained model, if it has one.
         takes_doubles: Whether `forward` takes features in any precision, and not only its own.
     """
 
     trained: Tensor
     plan: ClassVar[Plan] = Plan(GeneticAlgorithm, "generations", 1000)
+    tuning_rate: ClassVar[float | None] = None
     takes_doubles: ClassVar[bool] = False
 
     def __init__(
@@ -123,7 +133,8 @@ class Selector(nn.Module):
         """Learn afresh from two tables: DataFrames indexed by id, or files with the ids first.
 
         Args:
-            features: A column for each feature.
+            features: A column for each feature. One of words, or of the dtype `category`, is
+                categorical.
             costs: A column for each algorithm.
             maximize: Whether higher values are better.
             seed: It decides the first weights and the minibatches.
@@ -134,7 +145,8 @@ class Selector(nn.Module):
         Raises:
             InputError: If an id is in only one table, a cost is missing, or a cell is no number.
         """
-        table = joined(Columns.read(features, "features"), Columns.read(costs, "costs"), maximize)
+        inputs = Columns.of_features(opened(features, "features"))
+        table = joined(inputs, Columns.of_numbers(opened(costs, "costs")), maximize)
         names = {"algorithms": table.algorithms, "feature_names": table.feature_names}
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed_number("seed", seed))
@@ -152,6 +164,10 @@ class Selector(nn.Module):
     ) -> Self:
         """Train from the present weights, without Lightning.
 
+        A model that is trained already is fine-tuned. If it has a `tuning_rate`, that takes a few
+        small steps. Any other follows its `plan`, but by default only if a trial on held-out rows
+        shows a gain; otherwise it stays as it is.
+
         Args:
             table: The training rows, as from `labelled_table`.
             steps: Generations or gradient steps for each phase; by default those of `plan`.
@@ -163,7 +179,15 @@ class Selector(nn.Module):
         Raises:
             InputError: If the table's features or algorithms are not the model's.
         """
-        plan = self.plan if optimizer is None else Plan(optimizer, "steps", self.plan.steps)
+        self.check_table(table)
+        plan, tunes = self.plan, bool(self.trained) and optimizer is None
+        if optimizer is not None:
+            plan = Plan(optimizer, "steps", plan.steps)
+        elif tunes and self.tuning_rate is not None:
+            few = min(max(len(table) // ROWS_A_TUNING_STEP, FEWEST_TUNING_STEPS), plan.steps)
+            plan = Plan(partial(torch.optim.Adam, lr=self.tuning_rate), "steps", few)
+        elif tunes and steps is None and not self._would_gain(table):
+            return self
         with one_thread():
             return self.trainer(plan if steps is None else replace(plan, steps=steps))(table)
 
@@ -185,6 +209,19 @@ class Selector(nn.Module):
             return self
 
         return train
+
+    def _would_gain(self, table: SelectionTable) -> bool:
+        """Whether training further lowers the cost of held-out rows by over its standard error."""
+        if len(table) < TRIAL_FOLDS:
+            return False
+        fold = torch.randperm(len(table), generator=torch.Generator().manual_seed(0)) % TRIAL_FOLDS
+        picks = self.picks(table.features).cpu()
+        before = table.cost_of(picks)
+        for number in range(TRIAL_FOLDS):
+            trial = deepcopy(self).fit_table(table.rows(fold != number), self.plan.steps)
+            picks[fold == number] = trial.picks(table.features[fold == number]).cpu()
+        gain = before - table.cost_of(picks)
+        return bool(gain.mean() > gain.std() / len(gain) ** 0.5)
 
     def check_table(self, table: SelectionTable) -> None:
         """Refuse a `table` whose columns are not this model's, in order."""
@@ -226,7 +263,7 @@ class Selector(nn.Module):
         """The features of the `instances`. A table's columns are found by name."""
         self.check_trained()
         if hasattr(instances, "columns") or isinstance(instances, str | PathLike):
-            instances = Columns.read(instances, "features", self.feature_names)
+            instances = Columns.for_model(instances, self.feature_names)
         if isinstance(instances, Columns):
             return torch.from_numpy(instances.values)
         if not (self.for_flow_shops or self.for_general_shops):

@@ -41,6 +41,7 @@ class FlowShopSelector(Selector):
     """
 
     plan = Plan(partial(torch.optim.AdamW, lr=0.01, weight_decay=0.03), "steps", 4000, decay=True)
+    tuning_rate = 1e-4
     adjustable = ("time_weight",)
 
     def __init__(

@@ -1,20 +1,20 @@
-"""Extremely randomised trees (Geurts, Ernst and Wehenkel, 2006), grown a level at a time."""
+"""Decision trees as a torch Module, so that they are stored and run like the networks."""
 
-import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-MAX_ROWS = 4096
-"""That a tree is grown on. A larger table gives each tree a sample of its own."""
+if TYPE_CHECKING:
+    from hybrid_sched.nn.selectors.trees import Tree
 
-MAX_DEPTH, COMPONENTS = 48, 8
-"""Splits are judged on that many principal components of the targets."""
+_DEEPEST = 64
+"""No tree that we grow is deeper. It keeps a damaged one from being walked for ever."""
 
 
 class Forest(nn.Module):
-    """A tree is grown until each leaf is one row, and predicts that row's values.
+    """It gives the mean of the values at the leaves that a row reaches.
 
     The nodes of all the trees are numbered together, with the roots first.
     """
@@ -22,7 +22,7 @@ class Forest(nn.Module):
     feature: Tensor  # [nodes]
     threshold: Tensor  # [nodes]; inf in a leaf
     child: Tensor  # [nodes]: the left one, with the right one next; a leaf's is itself
-    row: Tensor  # [nodes]: one of the rows that reach it
+    row: Tensor  # [nodes]: a leaf's row of `values`
     values: Tensor  # [rows, outputs]
 
     def __init__(self, trees: int) -> None:
@@ -40,7 +40,7 @@ class Forest(nn.Module):
         roots = torch.arange(self.trees, dtype=torch.int32, device=inputs.device)
         row_starts = inputs.shape[1] * torch.arange(len(inputs)).to(roots).repeat(self.trees)
         node, cells = roots.repeat_interleave(len(inputs)), inputs.flatten()
-        for _ in range(MAX_DEPTH):
+        for _ in range(_DEEPEST):
             feature, threshold, child = (
                 table.index_select(0, node) for table in (self.feature, self.threshold, self.child)
             )
@@ -49,68 +49,27 @@ class Forest(nn.Module):
             node = child.add_(cells.index_select(0, feature.add_(row_starts)) > threshold)
         return nn.functional.embedding_bag(self.row[node].view(self.trees, -1).T, self.values)
 
-    def grow(self, inputs: Tensor, targets: Tensor, values: Tensor, seed: int) -> None:
-        """Split so as to separate the `targets`. Rows with equal inputs are averaged first."""
-        inputs, same = inputs.cpu().unique(dim=0, return_inverse=True)
-        targets, values = (
-            _sums(each.cpu(), same, len(inputs)) / same.bincount()[:, None]
-            for each in (targets, values)
-        )
-        targets = (
-            targets @ torch.linalg.eigh(targets.T.cov(correction=0)).eigenvectors[:, -COMPONENTS:]
-        )
-        random, size = torch.Generator().manual_seed(seed), min(len(inputs), MAX_ROWS)
-        rows = torch.cat(
-            [torch.randperm(len(inputs), generator=random)[:size] for _ in range(self.trees)]
-        )
-        node, first, levels = torch.arange(self.trees).repeat_interleave(size), 0, []
-        for depth in range(MAX_DEPTH + 1):
-            count = node.bincount()
-            feature, threshold = _splits(inputs, targets[rows], rows, node, count, random)
-            leaf = (count == 1) | (depth == MAX_DEPTH)
-            threshold[leaf], right = math.inf, inputs[rows, feature[node]] > threshold[node]
-            width = torch.where(leaf, 0, 1 + threshold.isfinite())  # no split: try again below
-            left, own = width.cumsum(0) - width, first + torch.arange(len(count))
-            first += len(count)
-            member = torch.zeros_like(count).scatter_(0, node, rows)
-            levels.append((feature, torch.where(leaf, own, first + left), member, threshold))
-            rows, node = (each[~leaf[node]] for each in (rows, left[node] + right))
-            if not len(rows):
-                break
-        columns = [*map(torch.cat, zip(*levels, strict=True)), values]
-        for name, column in zip(
-            ("feature", "child", "row", "threshold", "values"), columns, strict=True
-        ):
-            setattr(self, name, column.to(getattr(self, name)))
+    def hold(self, trees: list["Tree"], weight: float) -> None:
+        """Take on these trees. Its output is then the sum of theirs, times that `weight`."""
+        feature, threshold, left, right, values = map(np.concatenate, zip(*trees, strict=True))
+        sizes = np.array([len(tree.left) for tree in trees])
+        roots, is_leaf = sizes.cumsum() - sizes, left < 0
+        own_root = roots.repeat(sizes)
+        children = np.column_stack([left + own_root, right + own_root])[~is_leaf]
+        order = np.concatenate([roots, children.ravel()])  # the nodes as they are numbered here
+        number = np.argsort(order)
+        columns = {
+            "feature": np.where(is_leaf, 0, feature)[order],
+            "threshold": np.where(is_leaf, np.inf, threshold)[order],
+            "child": np.where(is_leaf, number, number[left + own_root])[order],
+            "row": (is_leaf.cumsum() - 1).clip(min=0)[order],
+            "values": values * (weight * len(trees)),
+        }
+        for name, column in columns.items():
+            setattr(self, name, torch.from_numpy(column).to(getattr(self, name)))
 
     def _load_from_state_dict(self, state_dict: Any, prefix: str, *rest: Any) -> None:
         """The buffers take their shapes from the data, and so from the state."""
         for name, buffer in self.named_buffers():
             setattr(self, name, buffer.new_empty(state_dict.get(prefix + name, buffer).shape))
         super()._load_from_state_dict(state_dict, prefix, *rest)
-
-
-def _sums(values: Tensor, group: Tensor, groups: int) -> Tensor:
-    return values.new_zeros(groups, *values.shape[1:]).index_add_(0, group, values)
-
-
-def _splits(
-    inputs: Tensor, targets: Tensor, rows: Tensor, node: Tensor, count: Tensor, random: Any
-) -> tuple[Tensor, Tensor]:
-    """For each node, the best of a few random splits; a threshold of inf if none divides it."""
-    shape = len(count), math.ceil(math.sqrt(inputs.shape[1]))
-    feature = torch.randint(inputs.shape[1], shape, generator=random)
-    seen, spread = inputs[rows[:, None], feature[node]], node[:, None].expand(-1, shape[1])
-    low, high = (
-        seen.new_empty(shape).scatter_reduce_(0, spread, seen, end, include_self=False)
-        for end in ("amin", "amax")
-    )
-    threshold = low.lerp(high, torch.rand(shape, generator=random).to(low))
-    right = (seen > threshold[node]).to(targets.dtype)
-    centred = targets - (_sums(targets, node, len(count)) / count[:, None])[node]
-    moved, size = (_sums(x, node, len(count)) for x in (right[..., None] * centred[:, None], right))
-    gain = torch.where(size > 0, moved.square().sum(2) / (size * (count[:, None] - size)), -1)
-    best, at = gain.max(1, keepdim=True)
-    return feature.gather(1, at)[:, 0], threshold.gather(1, at).masked_fill(best < 0, math.inf)[
-        :, 0
-    ]

@@ -2,10 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
+
+import torch
 
 from hybrid_sched.env.features import SHOP_FEATURES
 from hybrid_sched.nn.loss import Loss
 from hybrid_sched.nn.selectors.tabular import TabularSelector
+from hybrid_sched.optim.plan import Plan
 from hybrid_sched.selection.table import SelectionTable
 from hybrid_sched.shop.rule_names import DISPATCH_RULES
 
@@ -24,6 +28,9 @@ class ShopSelector(TabularSelector):
         hidden: Units in each of their two hidden layers.
         trees: Trees in the forest; 0 for none.
     """
+
+    plan = Plan(partial(torch.optim.AdamW, lr=0.003, weight_decay=0.1, fused=True), "steps", 600)
+    tuning_rate = 1e-3
 
     def __init__(
         self,

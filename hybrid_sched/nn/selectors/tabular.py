@@ -25,6 +25,9 @@ NOISE = 0.2
 BATCHES = 64, 256
 """The range of a member's rows in a step. Between them it is a twentieth of the table."""
 
+FOREST_WEIGHT = 6
+"""Beside the networks' 1. On solvers' tables the trees are the better part by far."""
+
 
 class Ranks(nn.Module):
     """Each feature's rank in the training data, from 0 to 1, and then the share that is missing.
@@ -72,7 +75,8 @@ class Ensemble(nn.Module):
 
 class TabularSelector(Selector):
     """The networks and the forest each predict the logarithm of every cost, and its regret. The
-    networks also learn chances that minimise the expected regret. The pick is by the sum of all.
+    networks also learn chances that minimise the expected regret, and further trees compare the
+    algorithms in pairs. The pick is by a weighted sum of all.
 
     Args:
         algorithms: The names to choose among.
@@ -82,16 +86,18 @@ class TabularSelector(Selector):
         trees: Trees in the forest; 0 for none.
     """
 
-    plan = Plan(partial(torch.optim.AdamW, lr=0.003, weight_decay=0.1, fused=True), "steps", 600)
+    plan = Plan(
+        partial(torch.optim.AdamW, lr=0.01, weight_decay=0.1, fused=True), "steps", 150, decay=True
+    )
     takes_doubles = True
 
     def __init__(
         self,
         algorithms: Iterable[str] = HEURISTICS,
         feature_names: Iterable[str] = FEATURES,
-        members: int = 8,
+        members: int = 4,
         hidden: int = 64,
-        trees: int = 100,
+        trees: int = 240,
     ) -> None:
         super().__init__(
             algorithms,
@@ -128,9 +134,14 @@ class TabularSelector(Selector):
         if not self.trained:
             self.ranks.fit(table.features)
         if self.forest.trees:
+            from hybrid_sched.nn.selectors.trees import grow_trees  # scikit-learn is slow to load
+
             level, regret = _targets(table)
             both = torch.cat([level, regret], dim=1)
-            self.forest.grow(self.ranked(table.features), both, level + regret, seed)
+            parts = self.ranks(table.features), both, level + regret, table.costs
+            inputs, targets, values, costs = (part.double().cpu().numpy() for part in parts)
+            trees = grow_trees(self.forest.trees, inputs, targets, values, costs, seed)
+            self.forest.hold(trees, FOREST_WEIGHT)
 
     def objective(self, phase: str, table: SelectionTable) -> Loss:
         """The networks' loss on minibatches of the `table`. There is only one `phase`."""
