@@ -10,11 +10,11 @@ import sys
 import time
 from functools import partial
 from pathlib import Path
+from unittest.mock import MagicMock
 
 import numpy as np
 import pandas as pd
 import torch
-from asf.selectors import PerformanceModel
 from joblib import Parallel, delayed
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.impute import SimpleImputer
@@ -37,6 +37,11 @@ def forest(x, costs, new, seed):
 
 def asf(x, costs, new, seed):
     """Its performance model: a forest for each algorithm."""
+    # ASF imports scikit-survival for another model, and that needs an older scikit-learn.
+    for unused in ("sksurv", "sksurv.ensemble", "sksurv.util"):
+        sys.modules.setdefault(unused, MagicMock())
+    from asf.selectors import PerformanceModel
+
     trees = partial(RandomForestRegressor, 50, max_features="sqrt", random_state=seed)
     model = PerformanceModel(trees, normalize="log" if costs.min() >= 0 else None)
     model.fit(*(pd.DataFrame(table).rename(columns=str) for table in (x, costs)))

@@ -11,11 +11,11 @@ import numpy as np
 
 from hybrid_sched.arrays import Floats, Integers
 
-NEAR = 0.5
+NEAR = 0.25
 """A family's links are shorter than this share of the distance within which nine in ten shuffled
 rows have a neighbour."""
 
-APART = 1.5
+APART = 2
 """The nearest row outside a family is this many times as far as its longest link."""
 
 LARGEST = 0.25
