@@ -17,11 +17,16 @@ from hybrid_sched.flowshop.names import HEURISTICS, spelled_out
 from hybrid_sched.flowshop.problem import FlowShopProblem, as_shops
 from hybrid_sched.flowshop.rules import RULES
 from hybrid_sched.flowshop.schedules import Placed, lay_out
-from hybrid_sched.flowshop.simulator.algorithm import Rule, simulate
+from hybrid_sched.flowshop.simulator.algorithm import simulate
 from hybrid_sched.flowshop.simulator.batch import ShopBatch, in_chunks
+from hybrid_sched.flowshop.simulator.conflict import Rule
 
 MAX_JOBS = 5_000
 """Limit on the jobs of one shop: the makespan rule's work grows with their cube."""
+
+_RULE_BY_RULE = 200_000
+"""From this many jobs in a chunk, a CPU loses more to a longer list of lanes, which falls out of
+its cache, than it gains by sharing the steps among the rules."""
 
 
 class Heuristic(NamedTuple):
@@ -69,9 +74,15 @@ def label(
     by_rule = sorted(set(chosen), key=lambda heuristic: heuristic[::-1])
     rows = [by_rule.index(heuristic) for heuristic in chosen]
 
+    def on_time_under(batch: ShopBatch, together: Sequence[Heuristic]) -> Tensor:
+        lists = job_lists(batch, [heuristic[:2] for heuristic in together])
+        return simulate(lists, _rules(together, [len(batch.machines)] * len(together)))
+
     def count(batch: ShopBatch) -> Tensor:
-        lists = job_lists(batch, [heuristic[:2] for heuristic in by_rule])
-        on_time = simulate(lists, _rules(by_rule, [len(batch.machines)] * len(by_rule)))
+        rounds = [by_rule]
+        if batch.real.is_cpu and batch.real.numel() >= _RULE_BY_RULE:
+            rounds = [list(own) for _, own in groupby(by_rule, key=lambda each: each.rule)]
+        on_time = torch.cat([on_time_under(batch, heuristics) for heuristics in rounds])
         return (batch.real.sum(0) - on_time.view(len(by_rule), -1))[rows].T
 
     tardy = torch.zeros(len(problems), len(chosen), dtype=torch.int64, device=target)

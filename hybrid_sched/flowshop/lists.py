@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor
 
-from hybrid_sched.flowshop.simulator.algorithm import JobLists
 from hybrid_sched.flowshop.simulator.batch import ShopBatch, narrowest
+from hybrid_sched.flowshop.simulator.conflict import JobLists
 from hybrid_sched.flowshop.simulator.moore import on_one_machine
 
 Filter = Callable[[ShopBatch], Tensor]
@@ -49,11 +49,19 @@ ORDERS: dict[str, Order] = {"edd": edd, "emdd": emdd}
 
 def job_lists(shops: ShopBatch, lists: Sequence[tuple[str, str]]) -> JobLists:
     """Lanes for each (filter, order) in turn, and within it for each shop."""
-    made = {
-        (kept, order): ordered(shops, shops.ranked(ORDERS[order]), FILTERS[kept](shops))
-        for kept, order in set(lists)
-    }
+    made = {names: shops.once(_listed, *names) for names in set(lists)}
     return as_lanes(shops, torch.cat([made[names] for names in lists], dim=2))
+
+
+def _listed(shops: ShopBatch, kept: str, order: str) -> Tensor:
+    columns, ranked = shops.once(_in_order, order), shops.ranked(ORDERS[order])
+    if FILTERS[kept] is every_job:
+        return columns
+    return columns * FILTERS[kept](shops).to(columns.dtype).gather(0, ranked)
+
+
+def _in_order(shops: ShopBatch, order: str) -> Tensor:
+    return ordered(shops, shops.ranked(ORDERS[order]))
 
 
 def ordered(shops: ShopBatch, order: Tensor, kept: Tensor | None = None) -> Tensor:

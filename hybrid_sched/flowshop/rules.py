@@ -10,21 +10,18 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from hybrid_sched.flowshop.simulator.algorithm import Conflict, Rule
+from hybrid_sched.flowshop.simulator.conflict import Conflict, Removal, Rule, blind_to_gaps, skip
 from hybrid_sched.flowshop.simulator.dispatch import assign
 from hybrid_sched.flowshop.simulator.removals import removals
 
 
-def skip(conflict: Conflict) -> Tensor:
-    """L': the newcomer."""
-    return torch.full_like(conflict.machines, conflict.newcomer)
-
-
+@blind_to_gaps
 def longest(conflict: Conflict) -> Tensor:
     """P: the job with the most work over both stages; the latest on ties."""
     return last_largest(conflict.stage1 + conflict.stage2, conflict.places)
 
 
+@blind_to_gaps
 def critical(conflict: Conflict) -> Tensor:
     """C: the job with the largest share of the newcomer's critical path; the latest on ties.
 
@@ -32,7 +29,7 @@ def critical(conflict: Conflict) -> Tensor:
     The turn is the last job that found that machine idle.
     """
     places, arrival = conflict.places, conflict.arrival * conflict.present
-    machine, free_since = assign(arrival, conflict.stage2, conflict.machines, conflict.horizon)
+    machine, free_since = assign(arrival, conflict.stage2, conflict.idle, conflict.horizon)
     same_machine = _mask(torch.eq, machine, machine[-1])
     turn = (_mask(torch.lt, free_since, arrival) * same_machine * places).amax(0)
     share = _mask(torch.le, places, turn) * conflict.stage1
@@ -40,16 +37,20 @@ def critical(conflict: Conflict) -> Tensor:
     return last_largest(share, places)
 
 
-def makespan(conflict: Conflict) -> Tensor:
+@blind_to_gaps
+def makespan(conflict: Conflict) -> Removal:
     """M: the removal that puts the newcomer on time with the least makespan; the earliest on ties.
 
     Where no removal does, the job named here does not either, so the newcomer is dropped.
     """
-    if conflict.newcomer == 0:
-        return skip(conflict)
-    end, makespan = removals(conflict)
-    gain = (conflict.horizon - makespan) * _mask(torch.le, end, conflict.newcomer_due)
-    return len(end) - 1 - last_largest(gain, conflict.places[:-1].flip(0))
+    free, shift, idle = removals(conflict), conflict.stage1[:-1], conflict.idle[:-1]
+    end = torch.maximum(free[0], conflict.arrival[-1]).add_(conflict.stage2[-1])
+    own_machines = 1 - idle.sign()  # those that a lane lacks are never free
+    last = torch.maximum(end, (free * own_machines[:, None]).amax(0)).sub_(shift)
+    gain = (conflict.horizon - last) * _mask(torch.le, end.sub_(shift), conflict.newcomer_due)
+    row = (len(end) - 1 - last_largest(gain, conflict.places[:-1].flip(0))).long()[None]
+    left = free.gather(1, row.expand(len(free), 1, -1))[:, 0] - shift.gather(0, row)
+    return Removal(row[0], torch.maximum(left, idle))
 
 
 RULES: dict[str, Rule | None] = {

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from hybrid_sched.flowshop.lists import edd
 from hybrid_sched.flowshop.simulator.batch import ShopBatch
-from hybrid_sched.flowshop.simulator.dispatch import assign
+from hybrid_sched.flowshop.simulator.dispatch import assign, idle
 
 
 class Placed(NamedTuple):
@@ -41,7 +41,8 @@ def lay_out(batch: ShopBatch, placed: Placed, empty_ones_wait: bool = False) -> 
     needs_machine: Tensor | int = 1
     if not empty_ones_wait:
         arrival, needs_machine = arrival.mul_(stage1.sign()), stage2.sign()
-    machine, free_since = assign(arrival * needs_machine, stage2, batch.machines, batch.horizon)
+    start = idle(batch.machines, batch.horizon, arrival.dtype)
+    machine, free_since = assign(arrival * needs_machine, stage2, start, batch.horizon)
     second_start = torch.maximum(arrival, free_since.mul_(needs_machine))
     listed = torch.stack([machine, arrival - stage1, second_start])
     return Layout(

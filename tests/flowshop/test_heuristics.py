@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from itertools import batched
 
 import numpy as np
 import pytest
@@ -9,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hybrid_sched as hs
-from hybrid_sched.flowshop import lists, rules
+from hybrid_sched.flowshop import heuristics, lists, rules
 from hybrid_sched.flowshop.heuristics import MAX_JOBS, schedule
-from hybrid_sched.flowshop.simulator import batch
+from hybrid_sched.flowshop.simulator import batch, conflict, drops, removals
 
 
 def random_shop(random, longest):
@@ -122,3 +123,38 @@ def test_bad_input_is_named():
         with pytest.raises(hs.InputError, match=message):
             hs.label(*arguments)
     assert torch.equal(hs.label([replace(shop, weight=[2, 2])]), hs.label([shop]))
+
+
+@pytest.mark.parametrize("longest", [2, 100, 1200, 10**13])
+@pytest.mark.parametrize("together", [1, 30])
+def test_the_short_cuts_for_long_lists_change_no_count(monkeypatch, longest, together, device):
+    """They are made to apply to short lists, on which the reference is quick."""
+    monkeypatch.setattr(removals, "LONG_LIST", 8)
+    monkeypatch.setattr(removals, "FEWEST_RECENT", 7)
+    monkeypatch.setattr(drops, "_LONG_LIST", 2)
+    monkeypatch.setattr(conflict, "_WIDE", 4)
+    short_pass, settled = removals._short_pass, []
+
+    def watched(*arguments):
+        found = short_pass(*arguments)
+        settled.append(len(found[0]))
+        return found
+
+    monkeypatch.setattr(removals, "_short_pass", watched)
+    random, mixed = np.random.default_rng(longest), []
+    for _ in range(30):
+        stage1, stage2 = random.integers(0, longest, (2, 22), endpoint=True)
+        stage1[random.random(22) < 0.7] = longest
+        due = random.integers(8 * longest, 16 * longest, 22)
+        mixed.append(hs.FlowShopProblem(stage1, stage2, due, random.integers(1, 5)))
+    parts = [hs.label(part, device=device) for part in batched(mixed, together, strict=True)]
+    assert torch.cat(parts).tolist() == expected(mixed)
+    assert 0 < np.count_nonzero(settled) < len(settled) or together > 1
+
+
+def test_a_large_batchs_own_chunks_and_rounds_change_no_count(monkeypatch):
+    suite = hs.generate(1, jobs=[10, 30])
+    whole = hs.label(suite)
+    monkeypatch.setattr(batch, "_OWN_CHUNK_JOBS", 1)
+    monkeypatch.setattr(heuristics, "_RULE_BY_RULE", 1)
+    assert torch.equal(hs.label(suite), whole)

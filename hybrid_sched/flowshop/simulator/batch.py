@@ -17,6 +17,9 @@ from hybrid_sched.flowshop.problem import FlowShopProblem
 CHUNK_CELLS = {"cpu": 2**22, "cuda": 2**26}
 """Jobs × machines × shops in one batch, padding included. It bounds the memory in use."""
 
+_OWN_CHUNK_JOBS = 300_000
+"""Shops with one number of machines get chunks of their own if they have this many jobs."""
+
 
 @dataclass(frozen=True)
 class ShopBatch:
@@ -48,11 +51,11 @@ class ShopBatch:
             self._known[rank, order] = rank(order(self), self.real)
         return self._known[rank, order]
 
-    def once(self, function: Callable[[Self], Tensor]) -> Tensor:
-        """`function(self)`, remembered."""
-        if function not in self._known:
-            self._known[function] = function(self)
-        return self._known[function]
+    def once(self, function: Callable[..., Tensor], *arguments: str) -> Tensor:
+        """`function(self, *arguments)`, remembered."""
+        if (key := (function, *arguments)) not in self._known:
+            self._known[key] = function(self, *arguments)
+        return self._known[key]
 
     @cached_property
     def horizon(self) -> int:
@@ -103,6 +106,9 @@ def in_chunks[Outcome](
 
     sizes, machines = shapes(shops)
     bands = np.log2(machines + 2).astype(int) // 3  # 1 to 5 machines, 6 to 61, and so on
+    if device.type == "cpu":  # with enough shops, padding costs more than a chunk's own steps do
+        plenty = np.bincount(machines, sizes)[machines] * copies >= _OWN_CHUNK_JOBS
+        bands = np.where(plenty, -machines, bands)
     depth = np.maximum(machines, 5)  # with fewer machines, the job lists take the memory
     groups = alike_chunks(bands, sizes, depth, CHUNK_CELLS[device.type] // copies)
     return zip(groups, map_on_cores(process, groups, device), strict=True)

@@ -55,22 +55,21 @@ def advance(free: Tensor, arrival: Iterable[Tensor], work: Iterable[Tensor]) -> 
     return free
 
 
-def assign(arrival: Tensor, work: Tensor, machines: Tensor, horizon: int) -> tuple[Tensor, Tensor]:
+def assign(arrival: Tensor, work: Tensor, start: Tensor, horizon: int) -> tuple[Tensor, Tensor]:
     """Each job's machine, and when that machine fell free: both [jobs, lanes].
 
-    Gaps must have an arrival of 0. A machine's number rides in the low bits of its free time,
-    which sends ties to the lowest number.
+    `start` is from `idle`, and gaps must have an arrival of 0. A machine's number rides in the low
+    bits of its free time, which sends ties to the lowest number.
     """
-    bits = (int(machines.max()) - 1).bit_length()
+    bits = (len(start) - 2).bit_length()
     mask, dtype = 2**bits - 1, narrowest((horizon + 1) << bits)
-    free = idle(machines, horizon << bits, dtype)
-    free[:-1] += torch.arange(len(free) - 1, dtype=dtype, device=free.device)[:, None]
+    free = start.to(dtype) << bits
+    free[:-1].add_(torch.arange(len(free) - 1, dtype=dtype, device=free.device)[:, None])
     before, after = Machines.of(free), Machines.of(free.clone())
     tags, tagged = torch.full_like(free[0], mask), torch.empty_like(free[0])
     found = torch.empty_like(work, dtype=dtype)
-    for ready, time, first in zip(
-        arrival.to(dtype) << bits, work.to(dtype) << bits, found, strict=True
-    ):
+    ticks = (times.to(dtype) * 2**bits for times in (arrival, work))
+    for ready, time, first in zip(*ticks, found, strict=True):
         first.copy_(before.first)
         torch.bitwise_and(first, tags, out=tagged).add_(ready)
         step(before, tagged, time, tagged, after.lower)

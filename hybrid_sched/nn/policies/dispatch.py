@@ -12,8 +12,9 @@ from hybrid_sched.flowshop.lists import as_lanes, ordered
 from hybrid_sched.flowshop.problem import FlowShopProblem
 from hybrid_sched.flowshop.rules import last_largest
 from hybrid_sched.flowshop.schedules import Placed
-from hybrid_sched.flowshop.simulator.algorithm import Conflict, simulate
+from hybrid_sched.flowshop.simulator.algorithm import simulate
 from hybrid_sched.flowshop.simulator.batch import ShopBatch, rank
+from hybrid_sched.flowshop.simulator.conflict import Conflict
 from hybrid_sched.nn.policies.inputs import JOB_INPUTS, SHOP_INPUTS, policy_inputs
 
 Weights = Mapping[str, Tensor]
