@@ -33,12 +33,12 @@ def idle(machines: Tensor, horizon: int, dtype: torch.dtype) -> Tensor:
 
 
 def step(before: Machines, arrival: Tensor, work: Tensor, end: Tensor, after: Tensor) -> None:
-    """Give one job a lane to its first free machine, writing `end` and the new `free[:-1]`.
+    """Give one job a lane to its first free machine, writing `end` and the new `free[:-1]`."""
+    insert(before, torch.maximum(arrival, before.first, out=end).add_(work), after)
 
-    The job's end replaces the earliest free time. Clamping it between each pair of neighbours
-    inserts it in order.
-    """
-    torch.maximum(arrival, before.first, out=end).add_(work)
+
+def insert(before: Machines, end: Tensor, after: Tensor) -> None:
+    """Put `end` in place of the earliest free time. Clamping it between neighbours sorts it in."""
     torch.clamp(end, before.lower, before.upper, out=after)
 
 
@@ -66,12 +66,13 @@ def assign(arrival: Tensor, work: Tensor, start: Tensor, horizon: int) -> tuple[
     free = start.to(dtype) << bits
     free[:-1].add_(torch.arange(len(free) - 1, dtype=dtype, device=free.device)[:, None])
     before, after = Machines.of(free), Machines.of(free.clone())
-    tags, tagged = torch.full_like(free[0], mask), torch.empty_like(free[0])
-    found = torch.empty_like(work, dtype=dtype)
-    ticks = (times.to(dtype) * 2**bits for times in (arrival, work))
-    for ready, time, first in zip(*ticks, found, strict=True):
-        first.copy_(before.first)
-        torch.bitwise_and(first, tags, out=tagged).add_(ready)
-        step(before, tagged, time, tagged, after.lower)
+    tags, end = torch.full_like(free[0], mask), torch.empty_like(free[0])
+    ready = arrival.to(dtype) * 2**bits
+    waits = torch.empty_like(ready)  # each job's machine's free time less its arrival, tagged
+    for own, at_once, wait in zip(ready, ready + work.to(dtype) * 2**bits, waits, strict=True):
+        torch.sub(before.first, own, out=wait)
+        # A machine that was idle gives a negative wait, of which only the number is kept.
+        torch.maximum(wait, torch.bitwise_and(wait, tags, out=end), out=end).add_(at_once)
+        insert(before, end, after.lower)
         before, after = after, before
-    return (found & mask).to(work.dtype), (found >> bits).to(work.dtype)
+    return (waits & mask).to(work.dtype), (waits >> bits).to(work.dtype).add_(arrival)
