@@ -28,12 +28,16 @@ TRAIT_WEIGHTS, UNUSED = (0.02, 1.0), 0.3
 INHERITED = 0.7
 """The share of a rule's numbers that a variant of it keeps."""
 
+LONG_BOOK, FAMILY_BATCHES = 100, (3, 10)
+"""With more jobs, a short search has too few tries to find batches by chance. So it starts with
+some of about these sizes."""
+
 BOTTLENECK_POWER = 4
 """A stage counts towards a job's work by this power of how busy it is."""
 
 
 def classic_orders(plant: Plant, gaps: Gaps, least: Integers) -> Iterator[Integers]:
-    """By due date, by weight for time, by Palmer's slope, and by family.
+    """By due date, by weight for time, by Palmer's slope, by family, and by due date in batches.
 
     `least` [stages, jobs] has the shortest times. A job that has a pin to get to comes before the
     others, and the sooner it must leave, the earlier.
@@ -47,6 +51,10 @@ def classic_orders(plant: Plant, gaps: Gaps, least: Integers) -> Iterator[Intege
     yield np.lexsort((-plant.weight / np.maximum(total, 1), leaving))
     yield np.lexsort((-total, -_slope(least), leaving))
     yield np.lexsort((total, plant.due, plant.family, leaving))
+    if len(plant.setups) and len(total) > LONG_BOOK:
+        by_need = np.lexsort((plant.release, plant.due, leaving))
+        windows = (batch * len(np.unique(plant.family)) for batch in FAMILY_BATCHES)
+        yield from (_gathered(plant, by_need, each) for each in windows if each < len(total))
 
 
 def classic_styles(plant: Plant, gaps: Gaps) -> list[Style]:
@@ -117,13 +125,16 @@ class Rule(NamedTuple):
 
     def order(self, plant: Plant, traits: Floats) -> Integers:
         order: Integers = (self.weights[:, None] * traits).sum(axis=0).argsort(kind="stable")
-        if not len(plant.setups):
-            return order
-        place, family = np.arange(len(order)), plant.family[order]
-        batch = place // self.window * (family.max() + 1) + family
-        batch = np.unique(batch, return_inverse=True)[1]
-        middle = np.bincount(batch, place) / np.bincount(batch)
-        return order.take(np.lexsort((batch, middle[batch])))
+        return _gathered(plant, order, self.window) if len(plant.setups) else order
+
+
+def _gathered(plant: Plant, order: Integers, window: int) -> Integers:
+    """Within each `window` of the `order`, a family's jobs go together at their mean place."""
+    place, family = np.arange(len(order)), plant.family[order]
+    batch = place // window * (family.max() + 1) + family
+    batch = np.unique(batch, return_inverse=True)[1]
+    middle = np.bincount(batch, place) / np.bincount(batch)
+    return order.take(np.lexsort((batch, middle[batch])))
 
 
 def _slope(times: Floats | Integers) -> Floats:
