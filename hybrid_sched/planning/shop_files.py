@@ -24,6 +24,13 @@ def save_shops(shops: Iterable[Shop], path: PathLike, overwrite: bool = False) -
 
     Raises:
         InputError: If the file may not be written, or a name is neither text nor a number.
+
+    Example:
+        >>> import hybrid_sched as hs
+        >>> shops = hs.generate_shops("plant", count=3, jobs=5)
+        >>> hs.save_shops(shops, "plants.jsonl")
+        >>> hs.load_shops("plants.jsonl") == shops
+        True
     """
     listed: list[Any] = list(shops) if isinstance(shops, Iterable) else [shops]
     if not all(hasattr(shop, "as_shop") for shop in listed):

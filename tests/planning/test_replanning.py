@@ -211,7 +211,7 @@ def test_a_csv_plan_shows_that_a_jobs_earlier_operations_were_done(replan):
     assert replan()[0] == UNCHANGED
 
 
-@pytest.mark.parametrize("suffix", ["xlsx", "json"])
+@pytest.mark.parametrize("suffix", ["xlsx", "json", "csv"])
 def test_with_no_news_nothing_ever_moves(tmp_path, suffix):
     """Each plan is the next one's previous. The moments fall in work, setups, stops and nights."""
 

@@ -12,7 +12,7 @@ from hybrid_sched.io.headings import matches
 from hybrid_sched.io.matrices import read_text, reading
 from hybrid_sched.io.table import Table, as_table, fitting_grid, read_grids
 from hybrid_sched.planning.report.files import CHARTS, PAGE
-from hybrid_sched.planning.report.memory import memory
+from hybrid_sched.planning.report.memory import FINISHED, PASSED_ON, SET_UP, memory
 from hybrid_sched.planning.report.tables import schedule_table
 from hybrid_sched.shop.result import Result
 
@@ -25,7 +25,7 @@ class PlanFile(NamedTuple):
     """The schedule, and those tables of `report.memory` that have any rows.
 
     Attributes:
-        remembers: Whether its format has a place for them. A single table has none.
+        remembers: Whether it would have them if they had any rows. A bare schedule would not.
     """
 
     schedule: Table
@@ -51,12 +51,12 @@ def load_plan(source: Any) -> PlanFile:
 def _of_json(path: Path) -> PlanFile:
     with reading(path, "JSON plan"):
         stored = json.loads(read_text(path))
-        tables = stored["schedule"], stored.get("finished_operations"), stored.get("set_up_for")
-        by_column = (
-            {name: [row[name] for row in rows] for name in rows[0]} if rows else {}
-            for rows in tables
-        )
-        return _of_columns(str(path), *by_column)
+        tables = stored["schedule"], stored.get(FINISHED), stored.get(SET_UP)
+        return _of_columns(str(path), *map(_by_column, tables))
+
+
+def _by_column(rows: Sequence[Mapping[str, Cell]] | None) -> dict[str, list[Cell]]:
+    return {name: [row[name] for row in rows] for name in rows[0]} if rows else {}
 
 
 def _of_sheets(source: Any) -> PlanFile:
@@ -67,15 +67,34 @@ def _of_sheets(source: Any) -> PlanFile:
         as_table(titled[name], header_row(titled[name], wanted)) if name in titled else None
         for name in ("finished", "set up for")
     )
-    return PlanFile(
-        as_table(*fitting_grid(source, own, wanted)), finished, set_up, "orders" in titled
-    )
+    schedule = as_table(*fitting_grid(source, own, wanted))
+    if column := matches(PASSED_ON, schedule.names):
+        return PlanFile(schedule, *_passed_on(schedule, column[0]), remembers=True)
+    return PlanFile(schedule, finished, set_up, "orders" in titled)
+
+
+def _passed_on(schedule: Table, column: int) -> tuple[Table | None, Table | None]:
+    """The finished operations and the machines' families, from that column of a CSV plan."""
+    try:
+        cells = filter(None, schedule.columns[column])
+        records = [record for cell in cells for record in json.loads(str(cell))]
+        finished, set_up = (
+            _table(schedule.place, _by_column([each[name] for each in records if name in each]))
+            for name in (FINISHED, SET_UP)
+        )
+    except ValueError, LookupError, TypeError:
+        advice = "Use the plan as it was written, since this column says what is finished."
+        raise schedule.error(column, None, f"it was edited or cut short. {advice}") from None
+    return finished, set_up
 
 
 def _of_columns(place: str, *tables: Mapping[str, Sequence[Cell]]) -> PlanFile:
-    def table(columns: Mapping[str, Sequence[Cell]]) -> Table:
-        cells = ([name, *map(as_cell, values)] for name, values in columns.items())
-        return as_table(Grid.of(place, zip(*cells, strict=True)), 0)
+    schedule, finished, set_up = (_table(place, columns) for columns in tables)
+    if schedule is None:
+        raise InputError(f"{_NO_PLAN}, but {place} has no operations.")
+    return PlanFile(schedule, finished, set_up, True)
 
-    finished, set_up = (table(columns) if columns else None for columns in tables[1:])
-    return PlanFile(table(tables[0]), finished, set_up, True)
+
+def _table(place: str, columns: Mapping[str, Sequence[Cell]]) -> Table | None:
+    cells = ([name, *map(as_cell, values)] for name, values in columns.items())
+    return as_table(Grid.of(place, zip(*cells, strict=True)), 0) if columns else None

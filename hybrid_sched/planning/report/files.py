@@ -13,7 +13,7 @@ from hybrid_sched.planning.report.changes import changes_record
 from hybrid_sched.planning.report.figures import lanes, rounded, source_of
 from hybrid_sched.planning.report.lateness import causes, lateness
 from hybrid_sched.planning.report.loads import bottleneck, loads
-from hybrid_sched.planning.report.memory import memory
+from hybrid_sched.planning.report.memory import FINISHED, PASSED_ON, SET_UP, memory
 from hybrid_sched.planning.report.summary import summary
 from hybrid_sched.planning.report.tables import (
     Columns,
@@ -68,12 +68,28 @@ def _content(result: Result, suffix: str, colour: str) -> bytes:
     if suffix == ".xlsx":
         return as_xlsx(workbook_pages(result), summary(result).splitlines())
     if suffix == ".csv":
-        return as_csv(schedule_table(result))
+        return as_csv(schedule_table(result) | _passed_on(result))
     booked, finished, set_up = memory(result)
-    tables = {"schedule": schedule_table(result) | booked}
-    tables |= {"finished_operations": finished, "set_up_for": set_up}
+    tables = {"schedule": schedule_table(result) | booked, FINISHED: finished, SET_UP: set_up}
     content = record(result) | {name: _rows(table) for name, table in tables.items() if table}
     return json.dumps(content, default=as_text, ensure_ascii=False).encode()
+
+
+def _passed_on(result: Result) -> Columns:
+    """A CSV file has one table, so a replanned one holds what the next plan needs in two columns.
+
+    The records are dealt out among the rows, each cell whole in itself, so that sorting is safe.
+    """
+    source, count = source_of(result), len(result.operations[0])
+    if not (source.replan and source.clock.dated and count):
+        return {}
+    booked, finished, set_up = memory(result)
+    records = [{FINISHED: row} for row in _rows(finished)] + [
+        {SET_UP: row} for row in _rows(set_up)
+    ]
+    shares = (records[row::count] for row in range(count))
+    cells = [json.dumps(own, default=as_text, ensure_ascii=False) if own else "" for own in shares]
+    return booked | {PASSED_ON: cells}
 
 
 def _rows(columns: Columns) -> list[dict[str, Cell]]:

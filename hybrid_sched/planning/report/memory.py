@@ -13,6 +13,12 @@ from hybrid_sched.shop.result import Result
 BOOKED = "booked time"
 """The heading of each operation's time in the order book."""
 
+FINISHED, SET_UP = "finished_operations", "set_up_for"
+"""The keys of the two further tables in JSON."""
+
+PASSED_ON = "for the next plan"
+"""The heading of the column that holds those two in a CSV file."""
+
 
 class Memory(NamedTuple):
     """Tables as columns by their headings.
