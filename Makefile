@@ -3,7 +3,7 @@ PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: install demo test benchmarks cuda
+.PHONY: install demo test docs benchmarks cuda
 
 install: .venv/.installed
 
@@ -23,12 +23,16 @@ test: install
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
+docs: install
+	$(BIN)/python docs/api.py
+
 benchmarks: install
 	$(PIP) --editable ".[bench]"
 	$(BIN)/python benchmarks/labelling.py
 	$(BIN)/python benchmarks/generation.py
 	$(BIN)/python benchmarks/selectors_quality.py
 	$(BIN)/python benchmarks/learned.py
+	$(BIN)/python benchmarks/own_data.py
 	$(BIN)/python benchmarks/policies.py $(DATA)
 	$(if $(RL4CO),$(BIN)/python benchmarks/rollouts.py $(RL4CO))
 	$(BIN)/python benchmarks/scale.py
@@ -39,6 +43,7 @@ benchmarks: install
 	$(BIN)/python benchmarks/large_shops.py
 	$(BIN)/python benchmarks/plants.py $(DATA)
 	$(BIN)/python benchmarks/planning.py
+	$(BIN)/python benchmarks/interfaces.py
 	$(BIN)/python benchmarks/search.py $(DATA)
 	$(if $(DATA),$(BIN)/python benchmarks/general.py $(DATA))
 	$(if $(DATA),$(BIN)/python benchmarks/rivals.py $(DATA))

@@ -42,6 +42,12 @@ def label(
     Raises:
         InputError: If a name is unknown, or a shop is too large. A flow shop takes no unequal
             weights and no other objective.
+
+    Example:
+        >>> import hybrid_sched as hs
+        >>> shop = hs.FlowShopProblem([4, 2, 6], [9, 5, 3], due=[15, 8, 12], machines=2)
+        >>> hs.label([shop], ["all-edd-skip", "all-emdd-makespan"])
+        tensor([[1, 1]])
     """
     listed = _listed(shops)
     if isinstance(heuristics, str) or not isinstance(heuristics, Iterable | None):
@@ -71,6 +77,12 @@ def features(
 
     Raises:
         InputError: If the `names` are not for shops of that kind.
+
+    Example:
+        >>> import hybrid_sched as hs
+        >>> shop = hs.FlowShopProblem([4, 2, 6], [9, 5, 3], due=[15, 8, 12], machines=2)
+        >>> hs.FEATURES[:3], hs.features([shop])[0, :3]
+        (('jobs', 'machines', 'stage1_mean'), tensor([3., 2., 4.]))
     """
     listed = _listed(shops)
     if _are_general(listed) if names is None else tuple(names) == SHOP_FEATURES:

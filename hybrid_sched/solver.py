@@ -83,6 +83,15 @@ def solve(
         InputError: If a setting is wrong, or pins and downtime leave no schedule to be found.
         KeyboardInterrupt: On Ctrl-C. Its `results` lists each problem's best result so far, or
             None where there is none yet.
+
+    Example:
+        >>> import hybrid_sched as hs
+        >>> shop = hs.Shop([hs.Stage([4, 2, 6], machines=2), hs.Stage([3, 5, 1])], due=[9, 8, 7])
+        >>> result = hs.solve(shop)
+        >>> result.objective, result.bound, result.optimal
+        (3.0, 3.0, True)
+        >>> hs.solve(shop, "edd").objective
+        3.0
     """
     single = (
         not isinstance(problem, Iterable) or isinstance(problem, str) or hasattr(problem, "columns")

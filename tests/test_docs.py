@@ -1,11 +1,16 @@
+import doctest
 import json
 import re
 import shlex
+import subprocess
+import sys
+from importlib import import_module
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pytest
 
+import hybrid_sched as hs
 from hybrid_sched.flowshop import lists, rules
 from hybrid_sched.zoo import registry
 
@@ -16,7 +21,18 @@ PAGES = sorted(
 
 
 def examples(page):
-    return re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    """Each block's language and text. A `pycon` block shows its output, which is checked."""
+    return re.findall(r"```(python|pycon)\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+def check_output(example):
+    report, runner = [], doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE)
+    assert not runner.run(example, out=report.append, clear_globs=False).failed, "".join(report)
+
+
+def anchors(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
 
 
 @pytest.fixture
@@ -30,10 +46,37 @@ def restored_tables():
 
 @pytest.mark.usefixtures("restored_tables")
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_the_examples_run(page, tmp_path, monkeypatch):
+def test_the_examples_give_the_output_that_is_shown(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("datasets").symlink_to(ROOT / "datasets")
-    exec(compile("\n".join(examples(page)), page.name, "exec"), {})
+    names = {}
+    for language, text in examples(page):
+        if language == "python":
+            exec(compile(text, page.name, "exec"), names)
+        else:
+            example = doctest.DocTestParser().get_doctest(text, names, page.name, None, 0)
+            check_output(example)
+            names = example.globs
+
+
+@pytest.mark.parametrize(
+    "path",
+    [path for path in sorted(ROOT.glob("hybrid_sched/**/*.py")) if b">>> " in path.read_bytes()],
+    ids=lambda path: f"{path.parent.name}/{path.stem}",
+)
+def test_the_docstrings_examples_give_the_output_that_is_shown(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    module = import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
+    found = [each for each in doctest.DocTestFinder().find(module, globs={}) if each.examples]
+    assert found
+    for example in found:
+        check_output(example)
+
+
+def test_the_api_reference_has_every_public_name(tmp_path):
+    subprocess.run([sys.executable, ROOT / "docs" / "api.py", tmp_path], check=True)
+    page = (tmp_path / "hybrid_sched.html").read_text(encoding="utf-8")
+    assert [name for name in hs.__all__ if f'id="{name}"' not in page] == []
 
 
 @pytest.mark.parametrize(
@@ -43,13 +86,21 @@ def test_the_solve_commands_run(name, cli):
     Path("datasets").symlink_to(ROOT / "datasets")
     text = (ROOT / name).read_text(encoding="utf-8").replace("\\\n", "")
     commands = re.findall(r"hybrid-sched (solve .* ?datasets/.*)", text)
-    assert {cli(*shlex.split(command, comments=True))[0] for command in commands} == {0}
+    assert commands
+    for words in (shlex.split(command, comments=True) for command in commands):
+        status, output, _ = cli(*words, "--json")
+        found = json.loads(output)
+        assert (status, found["bound"] <= found["objective"]) == (0, True)
+        for word in filter(lambda word: word.startswith(("out=", "gantt=")), words):
+            assert Path(word.partition("=")[2]).stat().st_size > 500
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_links_lead_somewhere(page):
-    for target in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text(encoding="utf-8")):
-        assert (page.parent / target).exists(), target
+    for file, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
 
 
 @pytest.mark.usefixtures("restored_tables")

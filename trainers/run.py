@@ -19,6 +19,7 @@ from torch.utils.tensorboard import SummaryWriter
 from hybrid_sched.compute import one_thread, repeatable, resolve_device
 from hybrid_sched.errors import InputError, seed_number, whole_number
 from hybrid_sched.io.files import OwnFiles, claimed, remove_partial
+from hybrid_sched.nn.selectors.base import tuning_steps
 from hybrid_sched.optim import PopulationOptimizer
 from hybrid_sched.optim.plan import Plan
 from hybrid_sched.targets import pop_target
@@ -55,9 +56,10 @@ class Run:
         self.config, self.resumed, self.steps_done = dict(config), resumed, 0
         self.device = resolve_device(config["device"])
         self.seed = seed_number("seed", config["seed"])
-        reports = whole_number("reports", config["reports"])
+        whole_number("reports", config["reports"])
+        self._given_optimizer = config["optimizer"]
         with section("optimizer"):
-            self.plan = Plan.of(config["optimizer"], reports)
+            self.plan_for(rows=0)
             trial = _tried(self.plan)
         self.evolves = isinstance(trial, PopulationOptimizer)
         self.tools = Tools(config, self.device)
@@ -81,6 +83,15 @@ class Run:
     def closing_words(self) -> str:
         """Which weights were saved, and where."""
         return f"\n{self._kept}Saved in {self.folder}"
+
+    def plan_for(self, rows: int) -> None:
+        """Make the plan. With `steps: auto`, it is one for fine-tuning on so many `rows`."""
+        settings = dict(self._given_optimizer)
+        if settings.get("steps") == "auto":
+            # A rate that falls to 0 is half as high on average.
+            settings["steps"] = tuning_steps(rows) * (2 if settings.get("decay") else 1)
+        self.config["optimizer"] = settings
+        self.plan = Plan.of(settings, int(self.config["reports"]))
 
     def data[Data](self, kind: type[Data], choices: str) -> Data:
         """What the `data` settings describe, which must be of that kind."""

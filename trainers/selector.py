@@ -53,6 +53,7 @@ class SelectorTask:
     def __init__(self, config: Mapping[str, Any], resumed: Mapping[str, Any] | None = None) -> None:
         self.run = Run(config, resumed, shares_data=True)
         self.data: Splits = self.run.data(cast(Any, Splits), "data=suite")
+        self.run.plan_for(self.data.training_shops)
         algorithms, names = list(self.data.algorithms), list(self.data.feature_names)
         self.model = self.run.model(Selector, algorithms=algorithms, feature_names=names)
 

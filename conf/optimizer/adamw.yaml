@@ -1,7 +1,7 @@
 # For networks that train on minibatches.
 _target_: torch.optim.AdamW
-# Under init_from, the first of each pair holds: fine-tuning takes a few small steps.
-steps: ${if:${init_from},120,600}
+# Under init_from, the first of each pair holds: small steps, as many as the shops call for.
+steps: ${if:${init_from},auto,600}
 lr: ${if:${init_from},0.001,0.003}
 weight_decay: 0.1
 fused: true

@@ -38,6 +38,11 @@ def generate_assignments(
 
     Raises:
         InputError: If a setting is out of range, or there would be over 50 million times.
+
+    Example:
+        >>> import hybrid_sched as hs
+        >>> hs.generate_assignments(count=1, jobs=20, machines=3)[0].times.shape
+        (20, 3)
     """
     shape = (
         whole_number("count", count),

@@ -51,6 +51,12 @@ class AssignmentProblem:
     Raises:
         InputError: If a time is out of range, a job has no machine, or there are over 50 million
             pairs of a job and a machine.
+
+    Example:
+        >>> import hybrid_sched as hs
+        >>> jobs = hs.AssignmentProblem([[4, 6], [2, 1], [5, 7]])
+        >>> hs.solve(jobs).objective
+        7.0
     """
 
     times: Floats  # [jobs, machines]; inf where the job cannot run

@@ -50,6 +50,16 @@ class ShopEnv:
 
     Raises:
         InputError: If there is no shop, the batch is too large, or the shops' objectives differ.
+
+    Example:
+        >>> import hybrid_sched as hs
+        >>> shop = hs.Shop([hs.Stage([4, 2, 6], machines=2), hs.Stage([3, 5, 1])], due=[9, 8, 7])
+        >>> env = hs.ShopEnv([shop], objective="makespan")
+        >>> state = env.reset()
+        >>> for _ in range(env.steps):
+        ...     state, reward = env.step(state, env.rule_actions(state, "spt"))
+        >>> state.cost.tolist()
+        [11.0]
     """
 
     def __init__(

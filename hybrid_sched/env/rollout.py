@@ -56,6 +56,13 @@ def rollout(
 
     Raises:
         InputError: If the logits have the wrong shape, or are not numbers.
+
+    Example:
+        >>> import hybrid_sched as hs
+        >>> env = hs.ShopEnv(hs.generate_shops("ffsp", count=2, jobs=5))
+        >>> policy = hs.create_model("ffsp_policy", pretrained=True)
+        >>> hs.rollout(env, policy, samples=4).cost.shape
+        torch.Size([8])
     """
     if not isinstance(env, ShopEnv):
         raise InputError("rollout takes a ShopEnv and then a policy. Make one with ShopEnv(shops).")

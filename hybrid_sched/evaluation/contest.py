@@ -23,10 +23,7 @@ from hybrid_sched.selection.sketch import share_seen
 from hybrid_sched.solver import solve
 from hybrid_sched.zoo.cards import card_of
 
-_LEGEND = (
-    "± gives a 95% interval over the shops. A difference is taken shop by shop, so its interval is "
-    "narrower; one that spans 0 may be chance."
-)
+_LEGEND = "± gives a 95% interval. A difference whose interval spans 0 may be chance."
 
 
 class Contest:

@@ -126,6 +126,12 @@ def generate(replicates: int = 10, seed: int = 0, **settings: Any) -> list[FlowS
 
     Raises:
         InputError: If a setting is unknown or out of range, or there would be too many jobs.
+
+    Example:
+        >>> import hybrid_sched as hs
+        >>> shops = hs.generate(replicates=1, jobs=20, machines=3)
+        >>> len(shops), shops[0]
+        (20, FlowShopProblem(20 jobs, machines=3))
     """
     for name in settings:
         choice("generator setting", name, Suite.__dataclass_fields__)

@@ -178,6 +178,13 @@ def schedule(
 
     Raises:
         InputError: If a name is unknown, or a shop has unequal weights or over 5,000 jobs.
+
+    Example:
+        >>> import hybrid_sched as hs
+        >>> from hybrid_sched.flowshop.heuristics import schedule
+        >>> shop = hs.FlowShopProblem([4, 2, 6], [9, 5, 3], due=[15, 8, 12], machines=2)
+        >>> schedule([shop], "all-edd-skip")[0].sequence
+        array([1, 2, 0])
     """
     problems = checked_shops(shops)
     _, run = runner([heuristic] * len(problems), len(problems))

@@ -48,6 +48,12 @@ class FlowShopProblem:
 
     Raises:
         InputError: If a value is out of range, or the lists differ in length.
+
+    Example:
+        >>> import hybrid_sched as hs
+        >>> shop = hs.FlowShopProblem([4, 2, 6], [9, 5, 3], due=[15, 8, 12], machines=2)
+        >>> hs.solve(shop).objective
+        1
     """
 
     stage1: Floats

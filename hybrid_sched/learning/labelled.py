@@ -76,6 +76,11 @@ class LabelledMix(ShopMix):
         self._train = whole_number("train", train, most=10**6)
         self._tables: dict[str, SelectionTable] = {}
 
+    @property
+    def training_shops(self) -> int:
+        """About how many there are."""
+        return self._train if self.own is None else len(self.sides["train"])
+
     def tables(self, device: Device = "cpu") -> dict[str, SelectionTable]:
         """Each split's, labelled on that `device` at the first call."""
         for split in () if self._tables else SPLITS:

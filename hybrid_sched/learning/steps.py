@@ -110,6 +110,15 @@ def fit_policy(
 
     Raises:
         InputError: If the optimizer does not suit the algorithm, or the logits are misshapen.
+
+    Example:
+        >>> import hybrid_sched as hs
+        >>> from hybrid_sched.learning import Reinforce, ShopMix, fit_policy
+        >>> from hybrid_sched.optim import Muon
+        >>> policy, data = hs.create_model("shop_policy"), ShopMix("ffsp", jobs=5)
+        >>> algorithm, optimizer = Reinforce(operations=30), Muon(policy.parameters())
+        >>> len(fit_policy(policy, data, algorithm, optimizer, steps=2))
+        2
     """
     check_policy(policy)
     if not isinstance(data, ShopMix):

@@ -15,9 +15,6 @@ SURVIVORS = ("best", "children")
 class GeneticAlgorithm(PopulationOptimizer):
     """Minimises a loss without gradients. After each step the parameters are the best member yet.
 
-        ga = GeneticAlgorithm(model.parameters())
-        ga.step(ga.closure(model, lambda net: mse_loss(net(x), y)), generations=1000)
-
     A member is scored once, so call `rescore` whenever the loss becomes another function.
 
     Args:
@@ -31,6 +28,15 @@ class GeneticAlgorithm(PopulationOptimizer):
             parent competes with them.
         weight_range: New weights are uniform within ± this; it also scales Gaussian mutation.
         seed: Seeds the optimizer's own random generator; by default it is drawn from torch's.
+
+    Example:
+        >>> import torch
+        >>> from hybrid_sched.optim import GeneticAlgorithm
+        >>> model, x = torch.nn.Linear(1, 1), torch.linspace(0, 1, 9)[:, None]
+        >>> ga = GeneticAlgorithm(model.parameters(), seed=0)
+        >>> closure = ga.closure(model, lambda net: (net(x) - 2 * x).abs().mean())
+        >>> float(ga.step(closure, generations=500)) < 0.05
+        True
     """
 
     def __init__(

@@ -80,7 +80,7 @@ def table_summary(
     if standard := about.get("standard"):
         lines.append(
             f"By ASlib's rules, which charge it for the features: {standard['cost']:,.6g}, beside "
-            f"{standard['single_best_cost']:,.6g} for the single best and "
+            f"{standard['single_best_cost']:,.6g} for the single best\nand "
             f"{standard['oracle_cost']:,.6g} for the best of all. "
             f"Gap closed: {standard['gap_closed']:.2f}."
         )

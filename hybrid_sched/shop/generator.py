@@ -51,6 +51,12 @@ def generate_shops(
 
     Raises:
         InputError: If a setting is out of range, or the shops would have over 50 million times.
+
+    Example:
+        >>> import hybrid_sched as hs
+        >>> shops = hs.generate_shops("ffsp", count=2, jobs=10)
+        >>> len(shops), len(shops[0]), len(shops[0].stages)
+        (2, 10, 3)
     """
     draw = FAMILIES[choice("family", family, FAMILIES)]
     size = _Size(

@@ -38,6 +38,13 @@ def check(problem: Problem, schedule: Any, objective: str | Iterable[str] | None
 
     Raises:
         InputError: For the first rule that it breaks, with the job, stage and machine.
+
+    Example:
+        >>> import hybrid_sched as hs
+        >>> shop = hs.Shop([hs.Stage([4, 2, 6], machines=2), hs.Stage([3, 5, 1])], due=[9, 8, 7])
+        >>> schedule = hs.solve(shop, "fifo").schedule
+        >>> hs.check(shop, schedule).scores["makespan"]
+        11.0
     """
     if not hasattr(problem, "as_shop"):
         raise InputError(f"check takes a shop and then a schedule, not a {type(problem).__name__}.")

@@ -53,6 +53,12 @@ class Shop:
     Raises:
         InputError: If a value is out of range, or no schedule can exist. It names the job, stage
             and machine at fault.
+
+    Example:
+        >>> import hybrid_sched as hs
+        >>> shop = hs.Shop([hs.Stage([4, 2, 6], machines=2), hs.Stage([3, 5, 1])], due=[9, 8, 7])
+        >>> len(shop), shop.default_objective
+        (3, 'tardiness')
     """
 
     stages: tuple[Stage, ...]

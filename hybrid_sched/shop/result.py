@@ -61,6 +61,13 @@ class Result:
         end: When it ends, likewise.
         tardy: Which jobs end after their due date: [jobs].
         milestones: The rows of `history`.
+
+    Example:
+        >>> import hybrid_sched as hs
+        >>> shop = hs.Shop([hs.Stage([4, 2, 6], machines=2), hs.Stage([3, 5, 1])], due=[9, 8, 7])
+        >>> result = hs.solve(shop, objective="makespan")
+        >>> result.scores["makespan"], list(result.schedule.columns)
+        (11.0, ['job', 'stage', 'machine', 'start', 'end'])
     """
 
     problem: Problem

@@ -48,6 +48,13 @@ class Stage:
 
     Raises:
         InputError: If a value is out of range, or has the wrong shape.
+
+    Example:
+        >>> import hybrid_sched as hs
+        >>> cut = hs.Stage([4, 2, 6], machines=2, name="cut")
+        >>> sew = hs.Stage([[9, 7], [5, 8], [3, 3]], machines=["A", "B"], name="sew")
+        >>> hs.solve(hs.Shop([cut, sew])).objective
+        11.0
     """
 
     times: Floats  # [jobs] or [jobs, machines]

@@ -17,6 +17,11 @@ def list_models(pattern: str = "*", pretrained: bool = False) -> list[str]:
     Args:
         pattern: A shell-style pattern that they must match, such as `*selector*`.
         pretrained: Whether to list only those that ship with weights.
+
+    Example:
+        >>> import hybrid_sched as hs
+        >>> hs.list_models("*policy", pretrained=True)
+        ['dispatch_policy', 'ffsp_policy', 'shop_policy']
     """
     names = [name for name in model_names() if fnmatchcase(name, pattern)]
     return [name for name in names if not pretrained or _weights(name).is_file()]
@@ -36,6 +41,12 @@ def create_model(name: str, pretrained: bool = False, **settings: Any) -> nn.Mod
 
     Raises:
         InputError: If the name is unknown, has no weights, or does not take those settings.
+
+    Example:
+        >>> import hybrid_sched as hs
+        >>> shop = hs.FlowShopProblem([4, 2, 6], [9, 5, 3], due=[15, 8, 12], machines=2)
+        >>> hs.create_model("flowshop_selector", pretrained=True).select([shop])
+        ['moore-edd-list']
     """
     if not pretrained:
         return build(name, **settings)

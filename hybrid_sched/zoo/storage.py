@@ -26,6 +26,13 @@ def save_model(model: nn.Module, path: PathLike, overwrite: bool = False) -> Non
 
     Raises:
         InputError: If the file may not be written, or the model could not be rebuilt from it.
+
+    Example:
+        >>> import hybrid_sched as hs
+        >>> model = hs.create_model("two_tier_selector", hidden=4)
+        >>> hs.save_model(model, "mine.safetensors")
+        >>> hs.load_model("mine.safetensors").settings["hidden"]
+        4
     """
     write_bytes(path, model_bytes(model), overwrite)
 

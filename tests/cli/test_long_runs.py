@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import torch
 from hybrid_sched.trainers import phased
@@ -81,8 +82,9 @@ def test_a_run_killed_while_it_writes_a_second_tier_checkpoint_resumes(cli):
 
 @pytest.mark.parametrize("length", ["optimizer.generations=", "optimizer=adam optimizer.steps="])
 def test_a_run_made_longer_equals_one_that_always_was(cli, length):
-    cli("train", *SMALL, *f"{length}5".split(), "out=grown")
-    cli("train", *SMALL, *f"{length}11".split(), "out=whole")
+    """The best weights would be chosen among other reports, so the last ones are compared."""
+    cli("train", *SMALL, *f"{length}5".split(), "keep_best=null", "out=grown")
+    cli("train", *SMALL, *f"{length}11".split(), "keep_best=null", "out=whole")
     assert cli("train", "resume=grown", f"{length.split()[-1]}11")[0] == 0
     assert_same("grown", "whole")
 
@@ -90,8 +92,15 @@ def test_a_run_made_longer_equals_one_that_always_was(cli, length):
 def test_any_other_change_is_refused(cli):
     cli("train", *EXPERIMENTS["two_tier"], "out=run")
     before = Path("run/config.yaml").read_text()
-    for change in ("seed=1", "optimizer.generations=6", "experiment=paper", "sed=1", "out=other"):
-        assert cli("train", "resume=run", change)[0] == 2
+    for change, named in {
+        "seed=1": "has seed=0",
+        "optimizer.generations=6": "has optimizer.generations=7",
+        "experiment=paper": "may only make it longer",
+        "sed=1": "'sed'",
+        "out=other": "its own folder",
+    }.items():
+        status, _, error = cli("train", "resume=run", change)
+        assert (status, named in error) == (2, True)
     assert Path("run/config.yaml").read_text() == before
     Path("run/config.yaml").write_text(before.replace("population: 20", "population: 30"))
     assert "optimizer.population=20" in cli("train", "resume=run")[2]
@@ -107,7 +116,7 @@ def test_a_checkpoint_of_the_first_format_resumes(cli):
 
 
 def test_two_processes_train_like_one(cli):
-    words = "train", *SMALL, "model=paper", "optimizer=adam", "optimizer.steps=12"
+    words = "train", *SMALL, "experiment=paper_all_weights", "optimizer=adam", "optimizer.steps=12"
     assert cli(*words, "out=one")[0] == cli(*words, "devices=2", "out=two")[0] == 0
     assert_same("one", "two", atol=1e-3)
     assert cli("train", "resume=one", longer := "optimizer.steps=40")[0] == 0
@@ -130,4 +139,7 @@ def test_a_sweep_on_a_launcher(cli, launcher, extra):
     ]
     subprocess.run([sys.executable, "-m", "hybrid_sched", "train", "-m", *words], check=True)
     assert [hs.load_model(f"sweep/{run}").settings["hidden"] for run in "01"] == [2, 3]
-    assert json.loads(Path("sweep/1/metrics.json").read_text())["test/cost"] > 0
+    cli("train", *EXPERIMENTS["two_tier"], "model.hidden=3", "out=alone")
+    assert_same("sweep/1", "alone")
+    alone = json.loads(Path("alone/metrics.json").read_text())
+    assert pd.read_csv("sweep/sweep.csv")["test/cost"][1] == pytest.approx(alone["test/cost"])

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from hybrid_sched.trainers import folder
 
 import hybrid_sched as hs
 from hybrid_sched.flowshop.dataset import SuiteSplits, labelled_table, shards
@@ -163,3 +164,11 @@ def test_bad_data_is_named(cli, shops, words, message):
     hs.save_shops(hs.generate_shops("plant", 3, 4, 2, 2), "plants.jsonl")
     status, _, error = cli(*words.split())
     assert (status, message in error, Path("runs").exists()) == (2, True, False)
+
+
+def test_fine_tuning_finds_its_experiment_and_takes_steps_by_the_shops(cli):
+    hs.save_shops(hs.generate(10, jobs=10, machines=3), "shops.jsonl")
+    words = "train", "init_from=flowshop_selector", "data.path=shops.jsonl", "reports=2"
+    assert cli(*words, "out=run")[0] == cli("train", "resume=run")[0] == 0
+    used = folder.stored_config(Path("run"))["optimizer"]
+    assert (used["steps"], used["lr"]) == (2 * (140 // 8), 1e-4)

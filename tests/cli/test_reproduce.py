@@ -22,7 +22,7 @@ def test_the_report_is_whole_and_agrees_with_train(cli):
     assert linked | {"report.html"} == {file.name for file in Path("report").iterdir()}
     assert {f"table_{number}.csv" for number in range(4, 9)} | {"timing.png"} <= linked
 
-    cli("train", "experiment=paper", "data.replicates=2", "out=run")
+    cli("train", "experiment=paper", "data.replicates=2", "keep_best=null", "out=run")
     scores = json.loads(Path("run/metrics.json").read_text())
     shares = pd.read_csv("report/table_6.csv", index_col=0)
     row = shares.loc["selector, paper settings"]
@@ -36,4 +36,10 @@ def test_the_report_is_whole_and_agrees_with_train(cli):
         assert skip[f"{part}: ours"] == pytest.approx(skip[f"{part}: printed"], abs=1.5)
     assert pd.read_csv("report/cui_shin_table_2.csv")["cost"].tolist()[::2] == [58.3333, 17.5]
 
-    assert cli("reproduce", "out=report")[0] == 2
+    summary = pd.read_csv("report/summary.csv", index_col=["model", "source"])["hit rate"]
+    one_tier = summary["One tier (Table IV)"]
+    assert one_tier["paper settings"] == pytest.approx(one_tier["printed"], abs=3)
+    assert one_tier["all weights searched"] < one_tier["paper settings"]
+    assert summary["Reduced model (Tables VII, VIII)", "printed"] == 72.30
+
+    assert "is not empty" in cli("reproduce", "out=report")[2]

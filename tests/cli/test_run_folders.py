@@ -82,7 +82,8 @@ def test_a_cut_config_without_a_checksum_is_refused(cli):
     content = path.read_bytes()
     for end in range(0, len(content) - 5, 53):
         path.write_bytes(content[:end])
-        assert cli("train", "resume=two_tier")[0] == 2
+        status, _, error = cli("train", "resume=two_tier")
+        assert (status, "config.yaml" in error or "The run has" in error) == (2, True), error
 
 
 @pytest.mark.usefixtures("old_runs")

@@ -74,7 +74,8 @@ def test_each_experiment_trains(cli, experiment, algorithms, optimizer, device):
     model = hs.load_model("run/model.safetensors")
     assert len(model.algorithms) == algorithms
     assert hasattr(model, "second") == (experiment != "one_tier")
-    assert torch.load("run/checkpoints/last.ckpt", weights_only=True)["global_step"] > 0
+    steps = torch.load("run/checkpoints/last.ckpt", weights_only=True)["global_step"]
+    assert steps == 4 * len(model.stages())
 
 
 def test_the_seed_decides_the_model(cli):

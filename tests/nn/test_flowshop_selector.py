@@ -70,3 +70,34 @@ def test_mixed_picks_run_together_as_they_would_alone(device):
     for result in hs.solve(VARIED[:40], "selector", time_weight=1, device=device):
         (alone,) = schedule([result.problem], result.method)
         assert result.start.tolist() == alone.start.tolist()
+
+
+@pytest.fixture(scope="module")
+def few_products():
+    """Shops unlike the pretrained models' own: four products, on two machines."""
+    random, shops = np.random.default_rng(0), []
+    for jobs in random.integers(20, 40, 1800):
+        stage1, stage2 = np.array([[5, 10, 20, 30], [40, 15, 45, 20]])[
+            :, random.integers(4, size=jobs)
+        ]
+        due = np.ceil(random.uniform(0.3, 0.9, jobs) * stage1.sum())
+        shops.append(hs.FlowShopProblem(stage1, stage2, due, 2))
+    return shops
+
+
+@pytest.mark.parametrize("name", ["flowshop_selector", "one_tier_selector"])
+def test_fine_tuning_on_a_few_shops_helps_on_others_like_them(name, few_products):
+    torch.manual_seed(0)
+    model = hs.create_model(name, pretrained=True)
+    table = labelled_table(few_products, feature_names=model.feature_names)
+    fresh = table.rows(slice(300, None))
+    before = fresh.cost_of(model.picks(fresh.features)).mean()
+    model.fit_table(table.rows(slice(300)))
+    assert fresh.cost_of(model.picks(fresh.features)).mean() < before
+
+
+def test_a_few_shops_that_teach_nothing_new_leave_a_model_as_it_is(table):
+    torch.manual_seed(0)
+    model, shipped = (hs.create_model("one_tier_selector", pretrained=True) for _ in range(2))
+    model.fit_table(table.rows(slice(None, None, 6)))
+    torch.testing.assert_close(model.state_dict(), shipped.state_dict(), rtol=0, atol=0)

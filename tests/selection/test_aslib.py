@@ -75,7 +75,7 @@ def test_train_reports_the_standard_score_beside_ours(cli, scenario):
     assert metrics()["standard/single_best_cost"] == pytest.approx(20.8)
     assert metrics()["standard/cost"] != metrics()["test/cost"]
     assert f"for the features: {metrics()['standard/cost']:g}," in output
-    assert output.splitlines()[-3] in cli("models", "run")[1]
+    assert output.splitlines()[-4] in cli("models", "run")[1]
 
 
 @pytest.mark.parametrize(

@@ -52,6 +52,13 @@ def labelled_table(
 
     Raises:
         InputError: If a name is unknown, or a shop has unequal weights or over 5,000 jobs.
+
+    Example:
+        >>> import hybrid_sched as hs
+        >>> from hybrid_sched.flowshop.dataset import labelled_table
+        >>> table = labelled_table(hs.generate(replicates=1, jobs=10))
+        >>> table.features.shape, table.costs.shape
+        (torch.Size([60, 8]), torch.Size([60, 20]))
     """
     names = tuple(map(str, parse(heuristics)))
     problems = [FlowShopProblem.from_shop(s) if isinstance(s, Shop) else s for s in shops]
@@ -140,6 +147,16 @@ class SuiteSplits:
         if self.correlated:  # a stored run's fingerprint is made from these settings
             off_grid["correlated"] = self.correlated
         return own | {"longer": self.longer} | off_grid
+
+    @property
+    def training_shops(self) -> int:
+        """How many there are, without making them."""
+        if self.own is not None:
+            return len(self.sides["train"])
+        sizes = len(self.suite.jobs)
+        cells = self.suite.cells // sizes * (sizes + len(self.longer))
+        off_grid = sum(count for count, _ in self.varied + self.correlated)
+        return cells * ((self.replicates + 1) // 2) + off_grid
 
     def shops(self) -> dict[str, list[FlowShopProblem]]:
         """`train`, `val` and `test`, each in the generator's order. A dataset's are left out."""

@@ -35,6 +35,11 @@ TRIAL_FOLDS = 3
 """The parts of a table that are held out in turn, to see whether training further pays."""
 
 
+def tuning_steps(rows: int) -> int:
+    """The small steps that fine-tuning takes on so many `rows`."""
+    return max(rows // ROWS_A_TUNING_STEP, FEWEST_TUNING_STEPS)
+
+
 class Selector(nn.Module):
     """Maps features [instances, features] to scores [instances, algorithms]; the highest is picked.
 
@@ -144,6 +149,15 @@ class Selector(nn.Module):
 
         Raises:
             InputError: If an id is in only one table, a cost is missing, or a cell is no number.
+
+        Example:
+            >>> import hybrid_sched as hs
+            >>> import pandas as pd
+            >>> features = pd.DataFrame({"size": range(40)})
+            >>> costs = pd.DataFrame({"exact": features["size"] ** 2, "greedy": 400})
+            >>> model = hs.create_model("tabular_selector").fit(features, costs)
+            >>> model.select(pd.DataFrame({"size": [3, 35]}))
+            ['exact', 'greedy']
         """
         inputs = Columns.of_features(opened(features, "features"))
         table = joined(inputs, Columns.of_numbers(opened(costs, "costs")), maximize)
@@ -184,7 +198,7 @@ class Selector(nn.Module):
         if optimizer is not None:
             plan = Plan(optimizer, "steps", plan.steps)
         elif tunes and self.tuning_rate is not None:
-            few = min(max(len(table) // ROWS_A_TUNING_STEP, FEWEST_TUNING_STEPS), plan.steps)
+            few = min(tuning_steps(len(table)), plan.steps)
             plan = Plan(partial(torch.optim.Adam, lr=self.tuning_rate), "steps", few)
         elif tunes and steps is None and not self._would_gain(table):
             return self
