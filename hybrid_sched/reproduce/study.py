@@ -1,5 +1,6 @@
 """The trained selectors behind the report: each recipe, for each seed."""
 
+import pickle
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ import torch
 from pandas import DataFrame
 from tqdm import tqdm
 
+from hybrid_sched.executors import Local
 from hybrid_sched.flowshop.dataset import SuiteSplits
 from hybrid_sched.nn import Selector
 from hybrid_sched.optim.plan import Plan
@@ -36,16 +38,19 @@ def run_trials(
 ) -> dict[tuple[str, str], list[Trial]]:
     """Train each recipe, a `train` config, once a seed. A seed has its own suite."""
     trials: dict[tuple[str, str], list[Trial]] = {key: [] for key in recipes}
-    with tqdm(total=len(seeds) * len(recipes), desc="Selectors", unit=" runs") as bar:
-        for seed in seeds:
-            tables = SuiteSplits(seed, replicates, validation_replicates=1).tables()
-            for key, recipe in recipes.items():
-                trials[key].append(_trial(recipe, tables, seed))
-                bar.update()
+    suites = {
+        seed: SuiteSplits(seed, replicates, validation_replicates=1).tables() for seed in seeds
+    }
+    tasks = [(key, recipes[key], suites[seed], seed) for seed in seeds for key in recipes]
+    done = Local()(_trial, tasks, torch.device("cpu"))
+    for (key, *_), trial in tqdm(done, total=len(tasks), desc="Selectors", unit=" runs"):
+        trials[key].append(pickle.loads(trial))
     return trials
 
 
-def _trial(recipe: Settings, tables: Mapping[str, SelectionTable], seed: int) -> Trial:
+def _trial(task: tuple[Any, Settings, Mapping[str, SelectionTable], int], device: str) -> bytes:
+    """A pickled `Trial`. As tensors, each would keep a file of shared memory open."""
+    _, recipe, tables, seed = task
     data, settings = recipe["data"], dict(recipe["model"])
     names = SuiteSplits(heuristics=data["heuristics"], exclude=data["exclude"]).algorithms
     train, test = tables["train"].among(names), tables["test"].among(names)
@@ -57,7 +62,8 @@ def _trial(recipe: Settings, tables: Mapping[str, SelectionTable], seed: int) ->
     start = time.perf_counter()
     model.fit_table(train, plan.steps, plan.optimizer)
     seconds = time.perf_counter() - start
-    return Trial(model, train, test, seconds, model.objective("tier1", train)().item())
+    error = model.objective("tier1", train)().item()
+    return pickle.dumps(Trial(model, train, test, seconds, error))
 
 
 def outcomes(trials: Iterable[Trial], split: str = "test", phase: str | None = None) -> DataFrame:

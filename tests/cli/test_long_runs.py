@@ -25,6 +25,8 @@ EXPERIMENTS = {
         "experiment=dispatch_policy",
         *SMALL,
         "data.longer=[30]",
+        "data.varied=[[9,30]]",
+        "data.correlated=[[9,30]]",
         "batch_jobs=99",
         "optimizer.generations=7",
     ],

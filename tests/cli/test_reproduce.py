@@ -5,7 +5,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from hybrid_sched import executors
 from hybrid_sched.papers import printed
+from hybrid_sched.reproduce import report
 
 
 @pytest.mark.parametrize(
@@ -15,6 +17,22 @@ def test_the_stored_cells_average_to_the_printed_means(table, mean):
     assert printed(table).filter(like="test").to_numpy().mean() == pytest.approx(mean, abs=0.01)
 
 
+@pytest.fixture
+def short_defaults(monkeypatch):
+    """Only the paper's settings are compared with anything, so the long runs are cut short."""
+    run_trials = report.run_trials
+
+    def shortened(recipes, *rest):
+        for optimizer in (recipe["optimizer"] for recipe in recipes.values()):
+            unit = "generations" if "generations" in optimizer else "steps"
+            optimizer[unit] = min(optimizer[unit], 100)
+        return run_trials(recipes, *rest)
+
+    monkeypatch.setattr(report, "run_trials", shortened)
+    monkeypatch.setattr(executors, "cores", lambda: 1)
+
+
+@pytest.mark.usefixtures("short_defaults")
 def test_the_report_is_whole_and_agrees_with_train(cli):
     assert cli("reproduce", "out=report", "seeds=1", "replicates=2")[0] == 0
     page = Path("report/report.html").read_text(encoding="utf-8")

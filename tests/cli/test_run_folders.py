@@ -83,7 +83,8 @@ def test_a_cut_config_without_a_checksum_is_refused(cli):
     for end in range(0, len(content) - 5, 53):
         path.write_bytes(content[:end])
         status, _, error = cli("train", "resume=two_tier")
-        assert (status, "config.yaml" in error or "The run has" in error) == (2, True), error
+        assert (status, error.count("\n"), path.read_bytes()) == (2, 1, content[:end])
+        assert not Path("two_tier/model.safetensors").exists()
 
 
 @pytest.mark.usefixtures("old_runs")

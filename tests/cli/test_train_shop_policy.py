@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import torch
-from hybrid_sched.trainers.callbacks import Checkpoint
+from hybrid_sched.trainers.callbacks import Reports
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import hybrid_sched as hs
@@ -46,19 +46,24 @@ def weights(folder):
 def test_an_interrupted_run_resumes_to_the_same_weights(cli, monkeypatch, algorithm, device):
     words = ["train", *SMALL, f"algorithm={algorithm}", *ALGORITHMS[algorithm], "reports=2"]
     assert cli(*words, f"device={device}", "out=whole")[0] == 0
-    save = Checkpoint.on_train_epoch_end
+    save = Reports.on_train_epoch_end
 
     def save_and_stop(*arguments):
         save(*arguments)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(Checkpoint, "on_train_epoch_end", save_and_stop)
+        patch.setattr(Reports, "on_train_epoch_end", save_and_stop)
         assert cli(*words, f"device={device}", "out=broken")[0] == 130
     halfway = torch.load("broken/checkpoints/last.ckpt", "cpu")["state_dict"]["model.score.weight"]
     assert cli("train", "resume=broken")[0] == 0
     torch.testing.assert_close(weights("broken"), weights("whole"), rtol=0, atol=0)
-    assert not torch.equal(halfway, weights("whole")["score.weight"])
+    last, resumed = (
+        torch.load(f"{run}/checkpoints/last.ckpt", "cpu")["end_of_first"]["model.score.weight"]
+        for run in ("whole", "broken")
+    )
+    assert torch.equal(resumed, last)
+    assert not torch.equal(halfway, last)
 
 
 def test_a_run_logs_each_step_and_validates_against_the_rules_and_the_search(cli):

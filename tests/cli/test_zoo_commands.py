@@ -56,7 +56,13 @@ def test_evaluate_says_when_the_model_was_trained_on_the_data(cli):
 
 @pytest.mark.parametrize("name", hs.list_models("*tier*", pretrained=True))
 def test_a_pretrained_model_can_be_trained_further(cli, name):
-    words = ["optimizer=adam", "optimizer.steps=1", "optimizer.lr=0.001", "out=run"]
+    words = [
+        "optimizer=adam",
+        "optimizer.steps=1",
+        "optimizer.lr=0.001",
+        "keep_best=null",
+        "out=run",
+    ]
     assert cli("train", *SMALL, f"init_from={name}", *words)[0] == 0
     before, after = hs.create_model(name, pretrained=True), hs.load_model("run/model.safetensors")
     assert type(after) is type(before)
