@@ -1,5 +1,6 @@
 """Categorical features. Each common level becomes a feature of 0 and 1, named `column=level`."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -15,8 +16,8 @@ MISSING = ("", "?", "-", "na", "n/a", "nan", "null")
 
 
 def level_of(text: str) -> str | None:
-    """The text without its case or extra spaces; None if it is missing."""
-    level = " ".join(text.casefold().split())
+    """The text without its case, extra spaces or a closing full stop; None if it is missing."""
+    level = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
     return None if level in MISSING else level
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import hybrid_sched as hs
+from hybrid_sched.selection.categories import level_of
 from hybrid_sched.selection.families import families
 from hybrid_sched.selection.tasks import from_files
 
@@ -124,3 +125,8 @@ def test_dear_features_can_make_the_single_best_the_better_choice(cli, given):
     gap = metrics()["test/single_best_cost"] - 1
     assert metrics()["test/gap_closed"] == pytest.approx((gap - 6) / gap)
     assert "selector beats" not in output
+
+
+def test_a_level_is_the_same_however_it_is_typed():
+    spellings = ["Café noir", "CAFE\N{COMBINING ACUTE ACCENT}  NOIR", " café noir."]
+    assert set(map(level_of, spellings)) == {"café noir"}
