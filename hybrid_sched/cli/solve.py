@@ -28,7 +28,7 @@ settings:
   calendar.hours=  calendar.weekdays=  calendar.holidays=    when the plant works
   hours.NAME=  downtime.NAME=  busy_until.NAME=              the same for a stage or a machine
   previous=        the plan to go on from; freeze=4h holds its next hours. Also status.VALUE=
-  sheet=  encoding=  separator=  decimal=  date_order=  due_as=    where the file leaves doubt
+  sheet=  encoding=  separator=  decimal=  date_order=  due_as=  midnight=    for doubtful files
   format=          of a benchmark file: braun, fanjul or pcmax; for a shop also naderi, viagas,
                    ffsp, vallada, cicirello, orlib_wt, circuit_boards or steel
   index=           shop: which one in such a file or in JSON lines, from 0

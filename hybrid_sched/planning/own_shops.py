@@ -58,10 +58,11 @@ class OwnShops[Problem]:
         names, shops = [self.names[at] for at in chosen], [self.shops[at] for at in chosen]
         return replace(self, names=names, shops=shops, digests=self.digests[chosen])
 
-    def split(self, shares: Sequence[float], seed: int) -> dict[str, list[int]]:
+    def split(self, shares: Sequence[float], seed: int, seen: str = "") -> dict[str, list[int]]:
         """The places of the shops in each of the `SPLITS`, none of which is empty.
 
-        Copies of a shop stay together, and the order of the shops makes no difference.
+        Copies of a shop stay together, and the order of the shops makes no difference. Shops in
+        the record `seen`, of a model that training starts from, are never tested on.
         """
         distinct, copy_of = np.unique(self.digests, return_inverse=True)
         if len(distinct) < len(SPLITS):
@@ -72,7 +73,13 @@ class OwnShops[Problem]:
         _, val, test = (max(round(share * len(distinct)), 1) for share in checked_shares(shares))
         test = min(test, len(distinct) - 2)
         val = min(val, len(distinct) - 1 - test)
-        turn = np.random.default_rng(seed).permutation(len(distinct))[copy_of]
+        turn = np.random.default_rng(seed).permutation(len(distinct))
+        is_seen = np.isin(distinct, _recorded(seen))
+        if not (test := min(test, int((~is_seen).sum()))):
+            raise InputError(
+                f"The model has been trained on every shop in {self.source}, so none could test it."
+            )
+        turn = np.lexsort((turn, is_seen)).argsort()[copy_of]
         side = np.select([turn < test, turn < test + val], ["test", "val"], "train")
         by_turn = np.argsort(turn, kind="stable")
         return {name: by_turn[side[by_turn] == name].tolist() for name in SPLITS}

@@ -32,6 +32,7 @@ WRITING = ("out", "gantt", "colour", "overwrite")
 _MEMBERS = {"columns": ROLES, "calendar": ("hours", "weekdays", "holidays")}
 _CHOICES = {
     "due_as": ("elapsed", "clock"),
+    "midnight": ("day", "exact"),
     "times": ("total", "per_piece", "per_hour", "per_minute"),
 }
 
@@ -46,6 +47,7 @@ class Settings:
     decimal: str | None = None
     date_order: str | None = None
     due_as: str | None = None
+    midnight: str | None = None
     columns: Mapping[str, Any] = field(default_factory=dict)
     ignore: Any = ()
     stage_of: Mapping[str, Any] = field(default_factory=dict)

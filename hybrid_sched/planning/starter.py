@@ -71,10 +71,10 @@ def example_workbook() -> bytes:
     tables: dict[str, list[list[Any]]] = {
         "jobs": [
             ["job", "due", "release", "weight", "family", "quantity", "status"],
-            ["A-101", day[1], "", 1, "Red", 120, "open"],
-            ["A-102", day[2], day[0], 1, "White", 80, "open"],
-            ["A-103", noon, "", 3, "White", 40, "open"],
-            ["A-104", day[4], day[1], 1, "Red", 200, "open"],
+            ["A-101", day[1], "", 1, "Red", 120, ""],
+            ["A-102", day[2], day[0], 1, "White", 80, ""],
+            ["A-103", noon, "", 3, "White", 40, ""],
+            ["A-104", day[4], day[1], 1, "Red", 200, ""],
         ],
         "operations": [
             ["job", "stage", "time per piece (min)", "setup (min)", "machine"],

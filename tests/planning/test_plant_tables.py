@@ -238,3 +238,26 @@ def test_plain_tables_need_no_more_settings(plant, tables, settings, makespan):
 def test_a_stage_that_the_machines_leave_out_is_asked_about(plant):
     with pytest.raises(hs.InputError, match=r"'cut'.*none of 'sew'"):
         plant({"jobs": "job,cut,sew;A,4,9", "machines": "machine,stage;S,sew"})
+
+
+@pytest.mark.parametrize("title", ["Breakdowns", "Störungen"])
+def test_a_sheet_of_stops_is_never_passed_over_unasked(workbook, title):
+    def add_stops(book):
+        sheet = book.create_sheet(title)
+        for row in (["Machine", "From", "To", "Reason"], ["Saw", 1, 5, "Blade"]):
+            sheet.append(row)
+
+    path = workbook(["job", "Cut (h)", "due"], ["a", 2, 9], change=add_stops)
+    told = {"machines": {"Cut": ["Saw"]}}
+    if title == "Breakdowns":
+        assert hs.solve(hs.Shop.read(path, **told)).scores["makespan"] == 6
+    else:
+        with pytest.raises(hs.InputError, match="looks like a table of downtime"):
+            hs.Shop.read(path, **told)
+        assert hs.solve(hs.Shop.read(path, ignore=title, **told)).scores["makespan"] == 2
+
+
+@pytest.mark.parametrize(("minutes", "likeliest"), [(0.5, "per_piece"), (90, "total")])
+def test_the_suggested_meaning_of_short_times_is_a_plausible_one(plant, minutes, likeliest):
+    with pytest.raises(hs.InputError, match=f"times.Print={likeliest}$"):
+        plant(f"job,Qty,Print (min);a,9000,{minutes};b,12000,{minutes}", machines=1)

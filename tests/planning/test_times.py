@@ -68,6 +68,14 @@ def test_exported_midnights_are_days(shop):
     assert shop("2027-03-02 00:00:00", "2027-03-02 14:00:00", **MONDAY).due.tolist() == [24, 38]
 
 
+def test_one_time_of_day_does_not_move_the_other_due_dates_unasked(shop):
+    dues = "2027-03-02 00:00:00", "2027-03-03 00:00:00", "2027-03-02 14:00:00"
+    with pytest.raises(hs.InputError, match="midnight=day"):
+        shop(*dues, **MONDAY)
+    assert shop(*dues, midnight="day", **MONDAY).due.tolist() == [48, 72, 38]
+    assert shop(*dues, midnight="exact", **MONDAY).due.tolist() == [24, 48, 38]
+
+
 def test_a_night_shift_keeps_its_small_hours(shop):
     assert shop("23:00", "04:00", due_as="clock", **NIGHTS).due.tolist() == [1, 6]
 

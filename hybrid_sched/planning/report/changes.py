@@ -103,7 +103,7 @@ def _progress(replan: Replan, clock: Clock) -> Iterator[str]:
         "Left out as finished": replan.finished,
         "On hold or cancelled, and not planned further": replan.held,
         "Not finished in the previous plan, but no longer in the order book": replan.gone,
-        "Behind the previous plan, with work that it had done planned again": replan.behind,
+        "Planned again, since their status says that they are not done": replan.behind,
     }
     yield from (f"{title}: {quoted(jobs)}." for title, jobs in lists.items() if jobs)
     if replan.done or replan.booked:

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from hybrid_sched.errors import InputError, unknown
+from hybrid_sched.errors import InputError, Question, unknown
 from hybrid_sched.io.cells import Grid
 from hybrid_sched.io.header_row import Wanted, count_wanted, header_row
 from hybrid_sched.io.headings import key
 from hybrid_sched.io.table import Table, as_table, fitting_grid, read_grids
-from hybrid_sched.planning.settings import Settings, listed
+from hybrid_sched.planning.settings import Settings, joined, listed
 from hybrid_sched.planning.tables.vocabulary import OF_JOBS, OF_OPERATIONS, OF_SHEETS, SHEETS
 
 TEXT_FILES = (".csv", ".tsv", ".txt")
@@ -61,6 +61,8 @@ class Book:
         if "jobs" not in tables and "operations" not in tables:
             raise InputError(f"{named['operations'].place} has no rows under its header.")
         read = {id(grid) for grid in named.values()}
+        for grid in (grid for grid in grids if id(grid) not in read):
+            _ask_if_it_looks_like_downtime(grid)
         left = [grid.title for grid in self._loaded if grid.rows and id(grid) not in read]
         self.unused = left + self._passed_over
         return tables
@@ -113,6 +115,18 @@ def _by_name(grids: Sequence[Grid], sheet: str | None) -> tuple[dict[str, Grid],
                 f"Both {named[name].title!r} and {grid.title!r} are tables of {name}. Join them."
             )
     return named, others
+
+
+def _ask_if_it_looks_like_downtime(grid: Grid) -> None:
+    """A sheet with machines and periods, but no jobs, would change the plan if it were read."""
+    wanted = [OF_SHEETS["downtime"][role] for role in ("machine", "from", "to")]
+    header = grid.rows[header_row(grid, wanted)]
+    if count_wanted(header, wanted) == len(wanted) and not count_wanted(header, [OF_JOBS["job"]]):
+        raise Question(
+            f"{grid.place} looks like a table of downtime or changeovers. To use it, give the "
+            "sheet one of those names. To plan without it, use ignore=.",
+            {"ignore": joined([grid.title])},
+        )
 
 
 def _wanted(settings: Settings) -> Wanted:

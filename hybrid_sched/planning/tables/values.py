@@ -45,7 +45,7 @@ def read_draft(
 
 def _read_jobs(draft: Draft, layout: Layout, durations: Durations, moments: Moments) -> None:
     if column := layout.by_job("due"):
-        due, draft.dates = moments.column(column)
+        due, draft.dates = moments.due_dates(column)
         draft.due = np.where(np.isnan(due), np.inf, due)
     if column := layout.by_job("release"):
         with dispensable(column):

@@ -139,7 +139,7 @@ SHEETS = {
         "operations": "operations, operation, routing, routings",
         "machines": "machines, machine, resources",
         "changeovers": "changeovers, changeover, setups, setup, setup times",
-        "downtime": "downtime, downtimes, maintenance",
+        "downtime": "downtime, downtimes, maintenance, breakdown, breakdowns, outages, stoppages",
         "holidays": "holidays, holiday",
         "pinned": "pinned, pins, fixed",
     }.items()

@@ -23,6 +23,9 @@ _BASES = "times.COLUMN=total, per_piece, or for pieces in a time per_hour or per
 _FASTEST_PIECE = 1
 """Seconds. Where a job's time leaves less than this for a piece, it may be the time of one."""
 
+_LONGEST_JOB = 7 * 24 * 3600
+"""Seconds. If times per piece would make the usual job longer, they are more likely totals."""
+
 _SAMPLE = 1000
 """Rows that are enough for a median, so that a long table is not parsed twice."""
 
@@ -82,7 +85,8 @@ def _ask_if_too_short(column: Column, seconds: Floats, quantity: Column) -> None
     known = (pieces > 1) & (seconds[:_SAMPLE] > 0)
     if known.any() and np.median(seconds[:_SAMPLE][known] / pieces[known]) < _FASTEST_PIECE:
         message = f"beside {quantity.heading!r}, these are short for whole jobs. Say: {_BASES}."
-        raise column.question(None, message, _answer(column, "per_piece"))
+        plausible = np.median(seconds[:_SAMPLE][known] * pieces[known]) < _LONGEST_JOB
+        raise column.question(None, message, _answer(column, "per_piece" if plausible else "total"))
 
 
 def _answer(column: Column, basis: str) -> dict[str, str]:

@@ -67,15 +67,35 @@ class Moments:
         always = replace(self.working, counted=Calendar(zone=self._zone))
         self.clock = always if pauses_count else self.working
 
-    def column(self, column: Column, early: bool = False) -> tuple[Floats, list[date | None]]:
+    def due_dates(self, column: Column) -> tuple[Floats, list[date | None]]:
+        """As `column`, where many midnights beside a few times of day may be dates with no time."""
+        filled = [cell for cell in column.cells if cell not in BLANKS]
+        midnights, meaning = sum(map(_is_exported_day, filled)), self._settings.midnight
+        if meaning is None and len(filled) / 2 < midnights < len(filled):
+            raise column.question(
+                None,
+                "most of these are at 00:00, but some have another time. Say whether 00:00 stands "
+                "for the whole day, with midnight=day, or for its start, with midnight=exact.",
+                {"midnight": "day"},
+            )
+        return self.column(column, midnight=meaning)
+
+    def column(
+        self, column: Column, early: bool = False, midnight: str | None = None
+    ) -> tuple[Floats, list[date | None]]:
         """Its times, with `nan` for a blank; and the dates that they stand for, if they do.
 
-        A date with no time means the end of that day, or with `early` its start.
+        A date with no time means the end of that day, or with `early` its start. `midnight`
+        is that setting.
         """
         cells = column.cells
         days = column.convert(partial(self._dates.read, early=early))
-        if all(isinstance(c, str) and _EXPORTED_DAY.search(c) for c in cells if c not in BLANKS):
-            days = [day.date() if isinstance(day, datetime) else day for day in days]
+        exported = (isinstance(c, str) and _is_exported_day(c) for c in cells if c not in BLANKS)
+        if midnight == "day" or (midnight is None and all(exported)):
+            days = [
+                day.date() if isinstance(day, datetime) and _is_exported_day(cell) else day
+                for cell, day in zip(cells, days, strict=True)
+            ]
         if not any(days):
             numbers = self._durations.numbers
             days = dates_in_disguise(column, self._settings.due_as, self.working, numbers)
@@ -207,6 +227,13 @@ def needs_start(reason: str) -> Question:
         "stops, also give calendar.hours=06:00-22:00 calendar.weekdays=mon-fri.",
         {"start": "now"},
     )
+
+
+def _is_exported_day(cell: Cell) -> bool:
+    """Whether it is a midnight, in the way that programs write a date with no time."""
+    if isinstance(cell, datetime):
+        return cell.time() == time()
+    return isinstance(cell, str) and bool(_EXPORTED_DAY.search(cell))
 
 
 def _in_utc(day: date | None) -> date | None:
