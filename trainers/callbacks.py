@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 from lightning import Callback, Trainer
-from lightning.pytorch.callbacks import Checkpoint, EarlyStopping
+from lightning.pytorch.callbacks import Checkpoint, EarlyStopping, Timer
 from lightning.pytorch.plugins import TorchCheckpointIO
 from tqdm import tqdm
 
@@ -57,7 +57,7 @@ class Reports(Checkpoint):
     """
 
     def __init__(self, path: Path, config: Mapping[str, Any], stored: Mapping[str, Any]) -> None:
-        """`stored` has the other callbacks' states, if the run is resumed."""
+        """`stored` has the callbacks' states, if the run is resumed. Its clock starts anew."""
         self.path, self.config, self._stored = path, dict(config), stored
         self._stoppers: list[tuple[Callback, dict[str, Any]]] = []
 
@@ -65,7 +65,7 @@ class Reports(Checkpoint):
         for callback in vars(trainer)["callbacks"]:
             if isinstance(callback, EarlyStopping):
                 self._stoppers.append((callback, callback.state_dict()))
-            if callback.state_key in self._stored:
+            if callback.state_key in self._stored and not isinstance(callback, Timer):
                 callback.load_state_dict(self._stored[callback.state_key])
 
     def on_train_epoch_end(self, trainer: Trainer, pl_module: Any) -> None:

@@ -38,7 +38,7 @@ class PhasedModule(LightningModule):
         self.best = Best(None)
         self.clipping: Clipping | None = None
         self._skipped = 0  # the steps that this phase gave up by stopping early
-        self._end_of_first: dict[str, Tensor] = {}  # its last weights, for a longer run to go on
+        self._ends: dict[str, dict[str, Any]] = {}  # each ended phase's last `step` and `weights`
         self._losses: dict[str, Loss] = {}
         self._optimizer_states: list[dict[str, Any]] = []
 
@@ -124,30 +124,35 @@ class PhasedModule(LightningModule):
         phase, following = self.phase, self.current_epoch + 1
         self._skipped = self.plan.steps - self.span.stop
         self.epochs[following:] = [each for each in self.epochs[following:] if each[0] != phase]
-        if phase == next(iter(self.phases)):
-            self._end_of_first = snapshot(self)
+        self._ends[phase] = {"step": self.span.stop, "weights": snapshot(self)}
         self.best.restore(self.model, phase)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["global_step"] = self.steps_done + self._skipped
-        checkpoint["best"], checkpoint["end_of_first"] = self.best.phases, self._end_of_first
+        checkpoint["best"], checkpoint["ends"] = self.best.phases, self._ends
 
-    def carry_on(self, checkpoint: Mapping[str, Any], done: int, earlier_steps: int) -> None:
+    def carry_on(
+        self, checkpoint: Mapping[str, Any], done: int, earlier_steps: int, stops_stand: bool
+    ) -> None:
         """From a checkpoint, after `done` steps of a run with `earlier_steps` a phase.
 
-        If the phases are now longer, the first goes on, and those that build on it start afresh.
+        If the phases are now longer, the first goes on. So does one that was stopped early, unless
+        those `stops_stand`. The phases that build on it then start afresh.
         """
-        names, fresh = list(self.phases), {}
+        names, weights = list(self.phases), dict(checkpoint["state_dict"])
+        self.best.phases, self._ends = (dict(checkpoint.get(key, {})) for key in ("best", "ends"))
+        short = [name for name, end in self._ends.items() if end["step"] < earlier_steps]
         reached = (done - 1) // earlier_steps
-        weights, self.best.phases = checkpoint["state_dict"], dict(checkpoint.get("best", {}))
-        self._end_of_first = checkpoint.get("end_of_first", {})
-        if self.plan.steps > earlier_steps:
-            weights, self._end_of_first = self._end_of_first or weights, {}
-            self.best.phases = {k: v for k, v in self.best.phases.items() if k == names[0]}
-            later = {id(p) for name in names[1:] for p in self.phases[name].parameters()}
-            fresh = {name: p.detach() for name, p in self.named_parameters() if id(p) in later}
-            reached, done = 0, min(done, earlier_steps)
-        self.load_state_dict(weights | fresh)
+        if self.plan.steps > earlier_steps or (short and not stops_stand):
+            reached = 0 if self.plan.steps > earlier_steps else names.index(short[0])
+            end = self._ends.get(names[reached], {"step": min(done, earlier_steps)})
+            done, later = reached * self.plan.steps + end["step"], names[reached + 1 :]
+            unused = {id(p) for name in later for p in self.phases[name].parameters()}
+            weights |= end.get("weights", {})
+            weights |= {name: p.detach() for name, p in self.named_parameters() if id(p) in unused}
+            self._ends = {name: self._ends[name] for name in names[:reached] if name in self._ends}
+            self.best.phases = {k: v for k, v in self.best.phases.items() if k not in later}
+        self.load_state_dict(weights)
         self._optimizer_states = checkpoint["optimizer_states"][: reached + 1]
         self.epochs = [
             (name, span)

@@ -70,6 +70,7 @@ class PolicyTask:
                 "A policy needs no labels, and draws shops like those itself. Drop data.path=."
             )
         self.model = self.run.model(DispatchPolicy)
+        self.data.split_own(seen=own_record(self.model))
 
     def __call__(self) -> float:
         """Train, test and save. Returns the share of tardy jobs on the validation set."""

@@ -21,6 +21,7 @@ class Reached(NamedTuple):
     checkpoint: dict[str, Any]
     done: int  # steps, over all phases
     steps: int  # that a phase had
+    stops_stand: bool = True  # whether a phase that was stopped early stays ended
 
 
 def check_unchanged(old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
@@ -48,7 +49,9 @@ def reached(folder: Path, stored: Mapping[str, Any], config: Mapping[str, Any]) 
     optimizer = made_under["optimizer"] | {"_target_": config["optimizer"]["_target_"]}
     plan = Plan.of(optimizer, made_under["reports"])
     if "config" in checkpoint:
-        return Reached(checkpoint, checkpoint["global_step"], plan.steps)
+        timed = made_under.get("trainer", {}).get("max_time") is not None
+        stops_stand = made_under.get("callbacks", {}) == config["callbacks"] and not timed
+        return Reached(checkpoint, checkpoint["global_step"], plan.steps, stops_stand)
     # The first format counts epochs, not steps.
     phase, report = divmod(checkpoint["epoch"], plan.reports)
     return Reached(checkpoint, phase * plan.steps + plan.spans()[report].stop, plan.steps)

@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
-from lightning.pytorch.callbacks import EarlyStopping
 from lightning.pytorch.loggers import Logger, TensorBoardLogger
 from torch import nn
 from torch.optim import Optimizer
@@ -64,6 +63,11 @@ class Run:
         self.evolves = isinstance(trial, PopulationOptimizer)
         self.tools = Tools(config, self.device)
         self._check_optimizer(trial, shares_data)
+        if not validates and any(name.startswith("val/") for name in self.tools.monitors):
+            raise InputError(
+                "This experiment has no validation curve for early stopping to watch. Drop "
+                "callbacks=, or for rbf_hopfield add callbacks.early_stopping.monitor=best/cost."
+            )
         self._best, self._kept = Best(config["keep_best"] if validates else None), ""
         self.folder = Path(config["out"])
         if self.folder.exists() and not self.folder.is_dir():
@@ -153,8 +157,11 @@ class Run:
             module.carry_on(*self._reached)
         if module.epochs:
             self._train(module, watch)
-        if self._best.figure is not None and self.tools.leads:
-            self._kept = self._choose(module, start)
+        if self.tools.leads:
+            # Under DDP, only the checkpoint tells this process what the others found.
+            checkpoint = stored_checkpoint(self.folder) or {}
+            self._kept = _early_stops(checkpoint, module.plan)
+            self._kept += self._choose(module, start, checkpoint.get("best", {}))
 
     def finish(self, model: nn.Module, metrics: dict[str, Any]) -> None:
         """Leave the model and its scores, and give the loggers the hyperparameters."""
@@ -192,7 +199,10 @@ class Run:
     def _resume(self, stored: Mapping[str, Any]) -> None:
         fingerprint = self.config.get("fingerprint")
         if stored.get("fingerprint", fingerprint) != fingerprint:
-            raise InputError("The data has changed since this run began. Start a new run.")
+            raise InputError(
+                "The data has changed since this run began, or other data settings were given. "
+                "Resume with no experiment= or data=, or start a new run."
+            )
         check_unchanged(stored, self.config)
         self._reached = reached(self.folder, stored, self.config)
 
@@ -205,13 +215,11 @@ class Run:
                         stale.parent.rmdir()
 
     def _train(self, module: PhasedModule, watch: str) -> None:
-        theirs = self.tools.callbacks
-        monitors = [each.monitor for each in theirs if isinstance(each, EarlyStopping)]
         states = self._reached.checkpoint.get("callbacks", {}) if self._reached else {}
         callbacks = [
             Progress(watch),
-            Monitored([self._best.figure, *monitors]),
-            *theirs,
+            Monitored([self._best.figure, *self.tools.monitors]),
+            *self.tools.callbacks,
             Reports(self.folder / CHECKPOINT, self.config, states),
         ]
         with quiet_lightning(), _interruptible(), one_thread():
@@ -223,12 +231,12 @@ class Run:
                 default_root_dir=self.folder,
             ).fit(module)
 
-    def _choose(self, module: PhasedModule, start: Mapping[str, Any]) -> str:
+    def _choose(
+        self, module: PhasedModule, start: Mapping[str, Any], kept: Mapping[str, Any]
+    ) -> str:
         """Go back to the weights of `init_from` if they validate better, and say which are kept."""
         last = list(module.phases)[-1]
-        # Under DDP, only the checkpoint tells this process what the others found.
-        best = (stored_checkpoint(self.folder) or {}).get("best", {}).get(last)
-        if best is None:
+        if (best := kept.get(last)) is None:
             return ""
         if self.config["init_from"] is not None:
             trained = snapshot(module.model)
@@ -266,6 +274,14 @@ class Run:
             raise InputError(
                 f"{self.folder} already has {taken[0]}. Choose another out=, or add overwrite=true."
             )
+
+
+def _early_stops(checkpoint: Mapping[str, Any], plan: Plan) -> str:
+    return "".join(
+        f"Training of {phase} stopped early, after {end['step']:,} of {plan.steps:,} {plan.unit}.\n"
+        for phase, end in checkpoint.get("ends", {}).items()
+        if end["step"] < plan.steps
+    )
 
 
 def _tried(plan: Plan) -> Optimizer:

@@ -53,9 +53,10 @@ class SelectorTask:
     def __init__(self, config: Mapping[str, Any], resumed: Mapping[str, Any] | None = None) -> None:
         self.run = Run(config, resumed, shares_data=True)
         self.data: Splits = self.run.data(cast(Any, Splits), "data=suite")
-        self.run.plan_for(self.data.training_shops)
         algorithms, names = list(self.data.algorithms), list(self.data.feature_names)
         self.model = self.run.model(Selector, algorithms=algorithms, feature_names=names)
+        self.data.split_own(seen=own_record(self.model))
+        self.run.plan_for(self.data.training_shops)
 
     def __call__(self) -> float:
         """Train, test and save. Returns the mean cost on the validation set."""

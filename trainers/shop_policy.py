@@ -78,6 +78,7 @@ class ShopPolicyTask:
         self.algorithm = run.built("algorithm", Algorithm, "an algorithm, such as reinforce")
         self.model = run.model(nn.Module)
         check_policy(self.model)
+        self.data.split_own(seen=own_record(self.model))
         with section("optimizer"):
             self.algorithm.check(run.plan.optimizer(self.model.parameters()))
 

@@ -73,6 +73,7 @@ class TabularTask:
             "val": self._as_given(data.rows(quarter).scores(*validated)),
         }
         about = {"folds": len(folds), "maximize": data.maximize, "groups": groups}
+        about["single_best_varies"] = bool((single_best != table.single_best).any())
         if data.standard is not None:
             splits["standard"] = self._as_given(data.standard_scores(picks))
 

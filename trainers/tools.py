@@ -13,6 +13,7 @@ import torch
 from lightning import Callback, Trainer
 from lightning.fabric.plugins.environments.lightning import LightningEnvironment
 from lightning.fabric.utilities.exceptions import MisconfigurationException
+from lightning.pytorch.callbacks import EarlyStopping, Timer
 from lightning.pytorch.loggers import Logger, TensorBoardLogger
 from lightning.pytorch.strategies import DDPStrategy
 
@@ -66,6 +67,7 @@ class Tools:
 
     Attributes:
         processes: How many train together, over all the nodes.
+        monitors: The figures that early stopping watches.
         leads: Whether this is the first node, which alone writes the run's files.
     """
 
@@ -76,10 +78,12 @@ class Tools:
             given = {key: value for key, value in config["trainer"].items() if value is not None}
             self.clipping = _clipping(given)
             self._arguments = _checked(given)
+            timers = _timers(self._arguments.pop("max_time", None))
         self.nodes = self._arguments.get("num_nodes", 1)
         self.processes = self.devices * self.nodes
         self.leads = self.nodes == 1 or _node_rank(self.nodes) == 0
-        self.callbacks: list[Callback] = _built("callbacks", config, Callback)
+        self.callbacks: list[Callback] = _built("callbacks", config, Callback) + timers
+        self.monitors = [c.monitor for c in self.callbacks if isinstance(c, EarlyStopping)]
         self.loggers(Path(config["out"]))
         with section("trainer"), quiet_lightning():
             alone: dict[str, Any] = self._arguments | {"num_nodes": 1}
@@ -115,6 +119,16 @@ def _clipping(arguments: dict[str, Any]) -> Clipping | None:
     by = choice("clipping", arguments.pop("gradient_clip_algorithm", "norm"), ("norm", "value"))
     limit = real_number("gradient_clip_val", arguments.pop("gradient_clip_val", 0))
     return Clipping(limit, by) if limit else None
+
+
+def _timers(max_time: Any) -> list[Callback]:
+    """Lightning's own would stop between two reports, where no checkpoint can be made."""
+    if max_time is None:
+        return []
+    timer = Timer(max_time, interval="epoch")
+    if (timer.time_remaining() or 0) <= 0:
+        raise InputError("max_time must be more than 0, as in '00:01:30:00'.")
+    return [timer]
 
 
 def _checked(arguments: dict[str, Any]) -> dict[str, Any]:

@@ -15,7 +15,7 @@ COMMANDS = {
     "init": "Write the settings for your spreadsheet, or an example to fill in",
     "train": "Train and test a model",
     "generate": "Write a labelled dataset of flow shops",
-    "evaluate": "Score a selector or a policy on flow shops",
+    "evaluate": "Score a model on fresh shops, or compare several",
     "select": "Name the algorithm for each row of a table of features",
     "models": "List the zoo with its scores",
     "reproduce": "Rebuild both papers' tables, ours beside theirs",

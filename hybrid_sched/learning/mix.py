@@ -119,9 +119,8 @@ class ShopMix:
         self.seed, self.own = seed_number("seed", seed), _own_shops(path, read, shops)
         if self.own is not None:
             self._objective = common_objective(self.own.shops, objective)
-            self._shares, self.sides = list(split), self.own.split(split, self.seed)
-            self._training = self.own.take(self.sides["train"]).shops
-            self._operations = np.array([len(s) * len(s.stages) for s in self._training])
+            self._shares = split
+            self.split_own()
             return
         named = zip(Kind._fields, (family, objective, jobs, stages, machines), strict=False)
         given = {name: value for name, value in named if value is not None}
@@ -151,10 +150,17 @@ class ShopMix:
     def settings(self) -> dict[str, Any]:
         """Those that decide the shops, as plain values."""
         if self.own is not None:
-            chosen = {"objective": self._objective, "seed": self.seed, "split": self._shares}
+            chosen = {"objective": self._objective, "seed": self.seed, "split": list(self._shares)}
             return self.own.about | chosen
         kinds = {name: kind._asdict() for name, kind in self.kinds.items()}
         return {"kinds": kinds, "seed": self.seed}
+
+    def split_own(self, seen: str = "") -> None:
+        """Split your own shops again, with none to test on that a model has `seen`, by its card."""
+        if self.own is not None:
+            self.sides = self.own.split(self._shares, self.seed, seen)
+            self._training = self.own.take(self.sides["train"]).shops
+            self._operations = np.array([len(shop) * len(shop.stages) for shop in self._training])
 
     def batch(self, number: int, operations: int) -> Batch:
         """The training batch of that `number`: shops of one size, with about those `operations`."""

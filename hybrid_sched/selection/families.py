@@ -21,6 +21,10 @@ APART = 2
 LARGEST = 0.25
 """The greatest share of the rows in a family. A larger cluster is a region, not a set of copies."""
 
+LOOSE, LOOSER, PROBES = 1 / 3, 5, 100
+"""Up to this share of the variables may vary within a family, if they differ this many times more
+than the usual one between close rows. That is judged on so many rows."""
+
 NEIGHBOURS, DIMENSIONS = 12, 10
 """Each row is linked to so many neighbours, found in a projection to so many dimensions. That keeps
 the time near linear in the rows."""
@@ -28,18 +32,47 @@ the time near linear in the rows."""
 
 def families(features: Floats) -> Integers:
     """A number for each row of `features`, which only the rows of one family share."""
-    random, values = np.random.default_rng(0), _standardised(features)
-    if not values.size:
+    variables = [each for each in _variables(features) if _standardised(each).size]
+    if not variables:
         return np.arange(len(features))
-    shuffled = _standardised(np.hstack([random.permutation(each) for each in _variables(features)]))
+    found, shared = _families(variables), _without_loose_ones(variables)
+    if len(shared) < len(variables):
+        found = min(found, _families(shared), key=lambda family: len(np.unique(family)))
+    return found
+
+
+def _families(variables: list[Floats]) -> Integers:
+    random, values = np.random.default_rng(0), _standardised(np.hstack(variables))
+    shuffled = _standardised(np.hstack([random.permutation(each) for each in variables]))
     near = NEAR * np.quantile(_links(shuffled, 1, random)[2], 0.9)
     if near == 0:
-        return np.arange(len(features))
+        return np.arange(len(values))
     points, point_of, copies = np.unique(values, axis=0, return_inverse=True, return_counts=True)
-    largest = max(LARGEST * len(features), 2)
+    largest = max(LARGEST * len(values), 2)
     family = _clusters(_links(points, NEIGHBOURS, random), copies, near, largest)[point_of]
     too_common = copies[point_of] > largest  # such as the rows whose features are all missing
-    return np.where(too_common, len(points) + np.arange(len(features)), family)
+    return np.where(too_common, len(points) + np.arange(len(values)), family)
+
+
+def _without_loose_ones(variables: list[Floats]) -> list[Floats]:
+    """Without the few, such as a seed or a shift, that differ between otherwise equal rows.
+
+    Some rows look for their nearest other row, each comparison leaving out its worst few variables.
+    """
+    if not (most := int(LOOSE * len(variables))):
+        return variables
+    blocks = list(map(_standardised, variables))
+    values, widths = np.hstack(blocks).astype(np.float32), np.array([b.shape[1] for b in blocks])
+    nearest = []
+    for row in np.random.default_rng(0).permutation(len(values))[:PROBES]:
+        apart = np.add.reduceat(np.abs(values - values[row]), widths.cumsum() - widths, 1) / widths
+        distance = np.sort(apart)[:, :-most].sum(axis=1)
+        distance[row] = np.inf
+        nearest.append((distance.min(), apart[distance.argmin()]))
+    closest = sorted(nearest, key=lambda pair: pair[0])[: len(nearest) // 2 + 1]
+    usual = np.mean([apart for _, apart in closest], axis=0)
+    loose = [at for at in np.argsort(usual)[-most:] if usual[at] > LOOSER * np.median(usual)]
+    return [each for at, each in enumerate(variables) if at not in loose]
 
 
 def _variables(features: Floats) -> list[Floats]:

@@ -35,7 +35,15 @@ def policy_summary(scores: Mapping[str, float], title: str, single_best: str) ->
 
 def kinds_summary(scores: Mapping[str, Mapping[str, Any]], title: str) -> str:
     """A policy for the general shop, with a row for each kind of shop that it was scored on."""
-    headings = [title, "Objective", "Shops", "Policy", "Best single rule", "Best of all", "Search"]
+    headings = [
+        title,
+        "Objective",
+        "Shops",
+        "Policy ± s.e.",
+        "Best single rule",
+        "Best of all",
+        "Search",
+    ]
     rows = [
         [
             name,
@@ -68,7 +76,8 @@ def table_summary(
         verdict = "The selector is ahead of the single best, but that may be chance."
     else:
         verdict = "The selector beats the single best."
-    table = _table(titles, _rows("Selector", scores, single_best), "{:,.6g}")
+    baseline = "chosen in each fold" if about.get("single_best_varies") else single_best
+    table = _table(titles, _rows("Selector", scores, baseline), "{:,.6g}")
     lines = [table, "", f"Gap closed: {gap:.2f} (95% interval {low:.2f} to {high:.2f}).", verdict]
     if about.get("groups", rows) < rows:
         lines.append(

@@ -172,3 +172,12 @@ def test_fine_tuning_finds_its_experiment_and_takes_steps_by_the_shops(cli):
     assert cli(*words, "out=run")[0] == cli("train", "resume=run")[0] == 0
     used = folder.stored_config(Path("run"))["optimizer"]
     assert (used["steps"], used["lr"]) == (2 * (140 // 8), 1e-4)
+
+
+def test_a_further_run_is_not_tested_on_what_its_start_was_trained_on(cli, shops):
+    cli("train", "data.path=shops.jsonl", *QUICK, "out=first")
+    cli("train", "init_from=first", "data.path=shops.jsonl", "data.seed=1", *QUICK, "out=second")
+    assert metrics("second")["test/oracle_cost"] == pytest.approx(
+        metrics("first")["test/oracle_cost"]
+    )
+    assert "34 of the 40" in cli("evaluate", "second", "data.path=shops.jsonl")[1]

@@ -107,6 +107,20 @@ def test_early_stopping_ends_each_tier_and_resumes_alike(cli, monkeypatch):
         torch.testing.assert_close(weights("broken"), weights("whole"), rtol=0, atol=0)
 
 
+@pytest.mark.parametrize(
+    ("stop", "going_on"),
+    [
+        ("callbacks=early_stopping callbacks.early_stopping.min_delta=1", "callbacks=none"),
+        ("trainer.max_time={microseconds:1}", "trainer.max_time=null"),
+    ],
+)
+def test_a_run_that_was_stopped_early_can_go_on_to_its_end(cli, stop, going_on):
+    cli("train", *UNSTEADY, "out=whole")
+    assert "tier1 stopped early" in cli("train", *UNSTEADY, *stop.split(), "out=stopped")[1]
+    assert "stopped early" not in cli("train", "resume=stopped", going_on)[1]
+    torch.testing.assert_close(weights("stopped"), weights("whole"), rtol=0, atol=0)
+
+
 def test_any_logger_gets_the_curves_and_the_settings(cli, monkeypatch):
     Path("own_logger.py").write_text(RECORDER)
     monkeypatch.syspath_prepend(Path.cwd())
@@ -176,6 +190,7 @@ def test_the_curves_are_of_the_saved_model_in_any_precision(cli, words, precisio
         ("+logger.mine._target_=torch.nn.Identity", "Lightning Logger"),
         ("+callbacks.mine._target_=nowhere.Mine", "Cannot import"),
         ("callbacks=early_stopping +callbacks.early_stopping.patiense=1", "patiense"),
+        ("trainer.max_time='00:00:00:00'", "more than 0"),
         ("keep_best=test/cost", "val/cost"),
     ],
 )
@@ -186,7 +201,9 @@ def test_a_wrong_tool_is_refused_before_any_work(cli, words, message):
 
 def test_a_figure_that_is_never_logged_is_named(cli):
     status, _, error = cli("train", "experiment=rbf_hopfield", "callbacks=early_stopping")
-    assert (status, "best/cost" in error) == (2, True)
+    assert (status, "best/cost" in error, Path("runs").exists()) == (2, True, False)
+    watch = "callbacks=early_stopping", "callbacks.early_stopping.monitor=val/cots"
+    assert "Did you mean 'val/cost'" in cli("train", *UNSTEADY, *watch)[2]
 
 
 def test_the_trainer_presets_set_the_devices(cli):

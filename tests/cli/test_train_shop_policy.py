@@ -59,7 +59,9 @@ def test_an_interrupted_run_resumes_to_the_same_weights(cli, monkeypatch, algori
     assert cli("train", "resume=broken")[0] == 0
     torch.testing.assert_close(weights("broken"), weights("whole"), rtol=0, atol=0)
     last, resumed = (
-        torch.load(f"{run}/checkpoints/last.ckpt", "cpu")["end_of_first"]["model.score.weight"]
+        torch.load(f"{run}/checkpoints/last.ckpt", "cpu")["ends"]["policy"]["weights"][
+            "model.score.weight"
+        ]
         for run in ("whole", "broken")
     )
     assert torch.equal(resumed, last)

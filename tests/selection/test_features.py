@@ -130,3 +130,14 @@ def test_dear_features_can_make_the_single_best_the_better_choice(cli, given):
 def test_a_level_is_the_same_however_it_is_typed():
     spellings = ["Café noir", "CAFE\N{COMBINING ACUTE ACCENT}  NOIR", " café noir."]
     assert set(map(level_of, spellings)) == {"café noir"}
+
+
+@pytest.mark.parametrize("extra", ["seed", "shift", "both"])
+def test_a_column_that_varies_within_the_families_does_not_hide_them(extra):
+    random = np.random.default_rng(3)
+    family, values = copies(60, 4, 5, 0.005, random)
+    columns = {"seed": random.random((240, 1)), "shift": np.eye(3)[random.integers(3, size=240)]}
+    added = [column for name, column in columns.items() if extra in (name, "both")]
+    found = pd.Series(families(np.hstack([values, *added])))
+    assert (found.groupby(family).nunique() == 1).all()
+    assert found.nunique() >= 55

@@ -109,7 +109,8 @@ class SuiteSplits:
         self.own = source if isinstance(source, OwnShops) else None
         self.dataset = source if isinstance(source, Dataset) else None
         if self.own is not None:
-            self._shares, self.sides = list(split), self.own.split(split, self.seed)
+            self._shares = split
+            self.split_own()
         if self.dataset is not None:
             recipe, usual = self.dataset.recipe, Recipe(Suite(), 0, 10).settings
             assert isinstance(recipe, Recipe)
@@ -141,12 +142,17 @@ class SuiteSplits:
     def settings(self) -> dict[str, Any]:
         """Those that decide the shops."""
         if self.own is not None:
-            return self.own.about | {"seed": self.seed, "split": self._shares}
+            return self.own.about | {"seed": self.seed, "split": list(self._shares)}
         own = Recipe(self.suite, self.seed, self.replicates).settings
         off_grid = {"varied": self.varied}
         if self.correlated:  # a stored run's fingerprint is made from these settings
             off_grid["correlated"] = self.correlated
         return own | {"longer": self.longer} | off_grid
+
+    def split_own(self, seen: str = "") -> None:
+        """Split a user's shops, with none to test on that is in the record `seen`."""
+        if self.own is not None:
+            self.sides = self.own.split(self._shares, self.seed, seen)
 
     @property
     def training_shops(self) -> int:
