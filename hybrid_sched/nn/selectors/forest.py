@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 _DEEPEST = 64
 """No tree that we grow is deeper. It keeps a damaged one from being walked for ever."""
 
+_LEVELS = 4
+"""After so many levels, the walks that have reached a leaf are set aside. Few go deep."""
+
 
 class Forest(nn.Module):
     """It gives the mean of the values at the leaves that a row reaches.
@@ -40,14 +43,20 @@ class Forest(nn.Module):
         roots = torch.arange(self.trees, dtype=torch.int32, device=inputs.device)
         row_starts = inputs.shape[1] * torch.arange(len(inputs)).to(roots).repeat(self.trees)
         node, cells = roots.repeat_interleave(len(inputs)), inputs.flatten()
-        for _ in range(_DEEPEST):
-            feature, threshold, child = (
-                table.index_select(0, node) for table in (self.feature, self.threshold, self.child)
-            )
-            if torch.equal(child, node):
+        leaf, walker = torch.empty_like(node), torch.arange(len(node), device=node.device)
+        for _ in range(0, _DEEPEST, _LEVELS):
+            for _ in range(_LEVELS):
+                tables = self.feature, self.threshold, self.child
+                feature, threshold, child = (table.index_select(0, node) for table in tables)
+                node = child.add_(cells.index_select(0, feature.add_(row_starts)) > threshold)
+            leaf.index_copy_(0, walker, node)
+            going = (self.child.index_select(0, node) != node).nonzero()[:, 0]
+            if not len(going):
                 break
-            node = child.add_(cells.index_select(0, feature.add_(row_starts)) > threshold)
-        return nn.functional.embedding_bag(self.row[node].view(self.trees, -1).T, self.values)
+            node, row_starts, walker = (
+                x.index_select(0, going) for x in (node, row_starts, walker)
+            )
+        return nn.functional.embedding_bag(self.row[leaf].view(self.trees, -1).T, self.values)
 
     def hold(self, trees: list["Tree"], weight: float) -> None:
         """Take on these trees. Its output is then the sum of theirs, times that `weight`."""

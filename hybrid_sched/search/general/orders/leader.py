@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
+from itertools import tee
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from hybrid_sched.search.general.energy import aim_at
 from hybrid_sched.search.general.orders.anneal import Walk, step
 from hybrid_sched.search.general.orders.construct import Floor, Style, build
 from hybrid_sched.search.general.orders.priorities import (
+    LONG_BOOK,
     Rule,
     classic_orders,
     classic_styles,
@@ -62,10 +64,21 @@ class Leader:
     def try_classics(self, best: Best) -> Steps:
         """Each classic order in each style. This must come before `explore` and `anneal`."""
         plant, gaps = self._setting.plant, self._setting.gaps
-        for order in classic_orders(plant, gaps, self._setting.alone.least):
-            for style in classic_styles(plant, gaps):
-                self._try(order, style, best)
-                yield self._build_steps + CALL_STEPS
+        orders, styles = (
+            classic_orders(plant, gaps, self._setting.alone.least),
+            classic_styles(plant, gaps),
+        )
+        if len(plant.release) <= LONG_BOOK:
+            tries = ((order, style) for order in orders for style in styles)
+        else:  # the effort may end among these, and the orders differ more than the styles do
+            tries = (
+                (order, style)
+                for style, own in zip(styles, tee(orders, len(styles)), strict=True)
+                for order in own
+            )
+        for order, style in tries:
+            self._try(order, style, best)
+            yield self._build_steps + CALL_STEPS
 
     def shed_jobs(self, best: Best) -> Steps:
         """Choose the tardy jobs by Moore's rule, in the best style so far and in strict order."""

@@ -28,7 +28,7 @@ TRAIT_WEIGHTS, UNUSED = (0.02, 1.0), 0.3
 INHERITED = 0.7
 """The share of a rule's numbers that a variant of it keeps."""
 
-LONG_BOOK, FAMILY_BATCHES = 100, (3, 10)
+LONG_BOOK, FAMILY_BATCHES = 100, (10, 3)
 """With more jobs, a short search has too few tries to find batches by chance. So it starts with
 some of about these sizes."""
 
@@ -48,13 +48,17 @@ def classic_orders(plant: Plant, gaps: Gaps, least: Integers) -> Iterator[Intege
     if leaving.min() < NEVER:  # a pin that is far off can wait for an earlier due date
         yield np.lexsort((-total, np.minimum(leaving, plant.due - total)))
     yield np.lexsort((-total, plant.due, leaving))
-    yield np.lexsort((-plant.weight / np.maximum(total, 1), leaving))
-    yield np.lexsort((-total, -_slope(least), leaving))
-    yield np.lexsort((total, plant.due, plant.family, leaving))
-    if len(plant.setups) and len(total) > LONG_BOOK:
+    by_family = np.lexsort((total, plant.due, plant.family, leaving))
+    batches_first = len(plant.setups) > 0 and len(total) > LONG_BOOK
+    if batches_first:
         by_need = np.lexsort((plant.release, plant.due, leaving))
         windows = (batch * len(np.unique(plant.family)) for batch in FAMILY_BATCHES)
         yield from (_gathered(plant, by_need, each) for each in windows if each < len(total))
+        yield by_family
+    yield np.lexsort((-plant.weight / np.maximum(total, 1), leaving))
+    yield np.lexsort((-total, -_slope(least), leaving))
+    if not batches_first:
+        yield by_family
 
 
 def classic_styles(plant: Plant, gaps: Gaps) -> list[Style]:
