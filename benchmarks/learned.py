@@ -63,7 +63,7 @@ def speed(shops):
         "`policy.label`, 20 samples": lambda: POLICY.label(shops, samples=20),
     }
     measures = {name: partial(seconds, call) for name, call in work.items()}
-    return medians(measures, rounds=7 if len(shops) < 10_000 else 3)
+    return medians(measures, rounds=7)
 
 
 if __name__ == "__main__":
@@ -78,8 +78,8 @@ if __name__ == "__main__":
     quality("Loads 0.5–2× apart, 2,000", family(2000, ratio=(0.5, 2)))
     quality("1–20 machines, 2,000", family(2000, machines=(1, 21)))
     quality("200–1,000 jobs, 100", family(100, jobs=(200, 1001), ratio=(0.7, 1.4)))
-    print(f"\n{headline}\n\n| Work | 1 shop | 6,000 | 60,000 |\n" + "| --- " * 4 + "|")
-    sizes = hs.generate(1, SEED, jobs=50)[:1], hs.generate(10, SEED), hs.generate(100, SEED)
+    print(f"\n{headline}\n\n| Work | 1 shop | 6,000 |\n" + "| --- " * 3 + "|")
+    sizes = hs.generate(1, SEED, jobs=50)[:1], hs.generate(10, SEED)
     columns = list(map(speed, sizes))
     for name in columns[0]:
         cells = (f"{t[name]:.3g} s ({next(iter(t.values())) / t[name]:.1f}×) |" for t in columns)

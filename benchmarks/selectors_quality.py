@@ -1,8 +1,8 @@
-"""Each experiment from the command line: its time, and its model on 30,000 fresh shops."""
+"""Each experiment from the command line: its model on 30,000 fresh shops."""
 
 import statistics
 
-from timing import medians, seconds, train
+from timing import train
 
 import hybrid_sched as hs
 from hybrid_sched.flowshop.dataset import labelled_table
@@ -33,21 +33,13 @@ def row(override, shops):
     return (
         f"| `{override}` | {mean['hit_rate']:.1%} ({min(hits):.1%} to {max(hits):.1%}) "
         f"| {mean['single_best_hit_rate']:.1%} | {mean['cost']:.2%} "
-        f"| {mean['single_best_cost']:.2%} | {mean['oracle_cost']:.2%} "
-        f"| {statistics.median(took for took, _ in runs):.1f} s |"
+        f"| {mean['single_best_cost']:.2%} | {mean['oracle_cost']:.2%} |"
     )
 
 
 if __name__ == "__main__":
     fresh = hs.generate(replicates=50, seed=2027)
-    print("| Run | Hit rate | Single best | Tardy | Single best | Best of all | Whole command |")
-    print("| --- " * 7 + "|")
+    print("| Run | Hit rate | Single best | Tardy | Single best | Best of all |")
+    print("| --- " * 6 + "|")
     for override in RUNS:
         print(row(override, fresh), flush=True)
-
-    shops, model = (
-        hs.generate(replicates=167),
-        hs.create_model("two_tier_selector", pretrained=True),
-    )
-    took = medians({"select": lambda: seconds(lambda: model.select(shops))}, rounds=5)["select"]
-    print(f"\nThe pretrained selector picks for {len(shops):,} shops in {took:.2f} s")
